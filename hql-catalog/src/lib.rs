@@ -1,0 +1,1 @@
+//! Hive's databases, tables, partitions and views, kept in SQLite.

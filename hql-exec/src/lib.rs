@@ -1,0 +1,1 @@
+//! Runs HiveQL on Hive's tables.

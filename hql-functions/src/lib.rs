@@ -1,0 +1,1 @@
+//! Hive's casts, operators and built-in functions as Arrow kernels.

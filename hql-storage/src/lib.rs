@@ -1,0 +1,1 @@
+//! Hive's files to and from Arrow.
