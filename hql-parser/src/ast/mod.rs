@@ -1,0 +1,22 @@
+//! The syntax tree. It records what was written and knows nothing of what the names mean.
+//!
+//! Identifiers are lower-cased and strings unescaped. Chains that grow long in real scripts
+//! (`AND`, `OR`, `||`, joins, set operations) are lists, so the tree stays shallow.
+
+mod alter;
+mod ddl;
+mod dml;
+mod expr;
+mod name;
+mod query;
+mod show;
+mod statement;
+
+pub use alter::*;
+pub use ddl::*;
+pub use dml::*;
+pub use expr::*;
+pub use name::*;
+pub use query::*;
+pub use show::*;
+pub use statement::*;

@@ -1,0 +1,58 @@
+//! What can be wrong with a text.
+
+use crate::ast::Span;
+
+/// The result of parsing.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A fault in the text, and its place.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{kind}")]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub span: Span,
+    /// What to try instead, where there is a likely cause.
+    pub help: Option<String>,
+}
+
+/// The kinds of [`Error`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ErrorKind {
+    /// The grammar allows no such token here. `found` is `None` at the end of the text.
+    #[error("{}", unexpected(found.as_deref(), expected))]
+    Unexpected { found: Option<String>, expected: Vec<String> },
+    /// A string, quoted name, comment or bracket has no end.
+    #[error("this {0} is never closed")]
+    Unclosed(&'static str),
+    /// The grammar allows it, but it means nothing: `300Y`, `CHAR(0)`, a clause given twice.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{what} nested more than {limit} deep")]
+    TooDeep { what: &'static str, limit: usize },
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, span: Span) -> Self {
+        Self { kind, span, help: None }
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>, span: Span) -> Self {
+        Self::new(ErrorKind::Invalid(message.into()), span)
+    }
+
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+}
+
+fn unexpected(found: Option<&str>, expected: &[String]) -> String {
+    let found = match found {
+        Some(token) => format!("cannot recognize input near '{token}'"),
+        None => "the statement ends too soon".to_owned(),
+    };
+    match expected {
+        [] => found,
+        [only] => format!("{found}: expected {only}"),
+        [others @ .., last] => format!("{found}: expected {} or {last}", others.join(", ")),
+    }
+}
