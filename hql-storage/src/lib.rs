@@ -1,1 +1,38 @@
 //! Hive's files to and from Arrow.
+//!
+//! A [`FileFormat`] turns the bytes of a [`Source`] into record batches, and batches into bytes.
+//! Nothing here knows of SQL or of a catalog.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use hql_parser::{Column, HiveType};
+//! use hql_storage::{FileFormat, MemorySource, ScanSpec, Split, TextFormat};
+//!
+//! let format = FileFormat::Text(TextFormat::delimited(b','));
+//! let columns = [Column::new("id", HiveType::Int), Column::new("name", HiveType::String)];
+//! let file = Arc::new(MemorySource::new("people.csv", "1,ada\n2,grace\n"));
+//!
+//! let mut rows = 0;
+//! for batch in format.open(Split::whole(file), &ScanSpec::new(columns))? {
+//!     rows += batch?.num_rows();
+//! }
+//! assert_eq!(rows, 2);
+//! # Ok::<(), hql_storage::Error>(())
+//! ```
+
+mod error;
+mod format;
+mod parquet;
+mod text;
+mod types;
+pub mod value;
+
+pub use error::{Error, Result};
+pub use format::{
+    BatchWriter, Batches, ColumnRanges, FileFormat, Finding, FindingKind, Findings, GroupFilter,
+    MemorySource, Properties, RowFilter, ScanSpec, Source, Split,
+};
+pub use parquet::ParquetFormat;
+pub use text::TextFormat;
+pub use types::{SECONDS, arrow_field, arrow_schema, arrow_type};

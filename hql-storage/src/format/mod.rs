@@ -1,0 +1,90 @@
+//! The file formats, behind one interface for reading and one for writing.
+
+mod findings;
+mod source;
+mod spec;
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use arrow::array::RecordBatch;
+use hql_parser::Column;
+use serde::{Deserialize, Serialize};
+
+pub use findings::{Finding, FindingKind, Findings};
+pub use source::{MemorySource, Source, Split};
+pub use spec::{ColumnRanges, GroupFilter, RowFilter, ScanSpec};
+
+use crate::{Error, ParquetFormat, Result, TextFormat};
+
+/// A table's properties, overlaid with its SerDe's.
+pub type Properties = BTreeMap<String, String>;
+
+/// The rows of a split, in file order. Each call of `next` may block on I/O.
+pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
+
+/// Encodes batches into one file.
+pub trait BatchWriter: Send {
+    /// Appends rows.
+    fn write(&mut self, batch: &RecordBatch) -> Result<()>;
+
+    /// Writes whatever ends the file, and flushes it.
+    fn finish(self: Box<Self>) -> Result<()>;
+}
+
+/// How a table's rows are laid out in its files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum FileFormat {
+    /// Delimited text: Hive's `TEXTFILE` with `LazySimpleSerDe`.
+    Text(TextFormat),
+    /// Apache Parquet.
+    Parquet(ParquetFormat),
+}
+
+impl FileFormat {
+    /// The format that Hive's Java class names and properties describe.
+    pub fn resolve(serde_class: &str, input_format: &str, properties: &Properties) -> Result<Self> {
+        let simple_name = |class| str::rsplit(class, '.').next().unwrap_or(class);
+        match (simple_name(serde_class), simple_name(input_format)) {
+            ("LazySimpleSerDe" | "MetadataTypedColumnsetSerDe", "TextInputFormat") => {
+                TextFormat::from_properties(properties).map(Self::Text)
+            }
+            ("ParquetHiveSerDe", "MapredParquetInputFormat" | "DeprecatedParquetInputFormat") => {
+                ParquetFormat::from_properties(properties).map(Self::Parquet)
+            }
+            (serde, input) => Err(Error::unsupported(format!("The file format {input} with {serde}"))),
+        }
+    }
+
+    /// Whether several threads can each read a range of the file of this name.
+    pub fn is_splittable(&self, file_name: &str) -> bool {
+        match self {
+            Self::Text(text) => text.is_splittable(file_name),
+            Self::Parquet(_) => true,
+        }
+    }
+
+    /// Reads the rows of a split that pass the filters, as batches of [`ScanSpec::schema`].
+    pub fn open(&self, split: Split, spec: &ScanSpec) -> Result<Batches> {
+        match self {
+            Self::Text(text) => text.open(split, spec),
+            Self::Parquet(parquet) => parquet.open(split, spec),
+        }
+    }
+
+    /// About how many rows a file holds, from its footer or from its first lines.
+    pub fn estimate_rows(&self, file: Split) -> Result<u64> {
+        match self {
+            Self::Text(text) => text.estimate_rows(file),
+            Self::Parquet(parquet) => parquet.estimate_rows(file),
+        }
+    }
+
+    /// Starts a file of these columns.
+    pub fn writer(&self, out: Box<dyn Write + Send>, columns: &[Column]) -> Result<Box<dyn BatchWriter>> {
+        match self {
+            Self::Text(text) => text.writer(out, columns),
+            Self::Parquet(parquet) => parquet.writer(out, columns),
+        }
+    }
+}

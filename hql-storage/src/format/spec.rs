@@ -1,0 +1,93 @@
+//! What a scan asks of a file: which columns, and which rows.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, BooleanArray, RecordBatch, UInt64Array};
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use arrow::error::ArrowError;
+use hql_parser::Column;
+use jiff::tz::TimeZone;
+
+use super::Findings;
+use crate::arrow_field;
+
+/// A test of rows, which a scan applies before it decodes their other columns.
+pub trait RowFilter: Send + Sync {
+    /// The columns that the test reads, as ascending indices into [`ScanSpec::columns`].
+    fn columns(&self) -> &[usize];
+
+    /// Which rows pass, given a batch of just those columns. NULL does not pass.
+    fn evaluate(&self, batch: &RecordBatch) -> Result<BooleanArray, ArrowError>;
+}
+
+/// A test of a file's statistics, which spares a scan whole groups of rows.
+pub trait GroupFilter: Send + Sync {
+    /// For each group, whether it may hold a row that is wanted.
+    ///
+    /// `rows` has each group's number of rows. `ranges` takes an index into [`ScanSpec::columns`], and
+    /// gives `None` where the file has no statistics that can be trusted.
+    fn keep(&self, rows: &UInt64Array, ranges: &dyn Fn(usize) -> Option<ColumnRanges>) -> Vec<bool>;
+}
+
+/// One column's statistics, with an element for each group of rows. NULL means unknown.
+pub struct ColumnRanges {
+    /// No value is less. Of the column's Arrow type.
+    pub min: ArrayRef,
+    /// No value is greater. Of the column's Arrow type.
+    pub max: ArrayRef,
+    /// How many values are NULL.
+    pub nulls: UInt64Array,
+}
+
+/// The columns and rows to read from a file.
+#[derive(Clone)]
+pub struct ScanSpec {
+    /// Every column that the file is declared to hold. Text matches them by position, Parquet by name.
+    pub columns: Arc<[Column]>,
+    /// The columns to return, as ascending indices into `columns`. With none, batches hold only a count.
+    pub projection: Vec<usize>,
+    /// Tests that every returned row has passed. Each sees only the rows that passed those before it.
+    pub filters: Vec<Arc<dyn RowFilter>>,
+    /// For formats that keep statistics.
+    pub group_filter: Option<Arc<dyn GroupFilter>>,
+    /// Adds a last `Int64` column: the offset in the file of each row's line, or of its group of rows.
+    pub offsets: bool,
+    /// The zone of a `TIMESTAMP WITH LOCAL TIME ZONE` whose text names none.
+    pub zone: TimeZone,
+    /// Makes text that does not parse as its column's type an error, instead of NULL.
+    pub strict: bool,
+    /// Collects what the user should be told about the files.
+    pub findings: Arc<Findings>,
+}
+
+impl ScanSpec {
+    /// Reads every row and every column.
+    pub fn new(columns: impl Into<Arc<[Column]>>) -> Self {
+        let columns = columns.into();
+        Self {
+            projection: (0..columns.len()).collect(),
+            columns,
+            filters: Vec::new(),
+            group_filter: None,
+            offsets: false,
+            zone: TimeZone::UTC,
+            strict: false,
+            findings: Arc::default(),
+        }
+    }
+
+    /// The schema of the batches that a scan returns.
+    pub fn schema(&self) -> SchemaRef {
+        let offsets = self.offsets.then(|| Field::new("offset", DataType::Int64, true));
+        Arc::new(Schema::new(self.fields(&self.projection).chain(offsets).collect::<Vec<_>>()))
+    }
+
+    /// The schema of some of the columns, such as a filter's.
+    pub fn schema_of(&self, indices: &[usize]) -> SchemaRef {
+        Arc::new(Schema::new(self.fields(indices).collect::<Vec<_>>()))
+    }
+
+    fn fields(&self, indices: &[usize]) -> impl Iterator<Item = Field> {
+        indices.iter().map(|&index| arrow_field(&self.columns[index].name, &self.columns[index].data_type))
+    }
+}

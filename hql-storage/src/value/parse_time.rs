@@ -1,0 +1,210 @@
+//! Text to dates, timestamps and intervals.
+
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
+
+use super::parse_number::{split_digits, split_sign, trim};
+
+/// Timestamps and day-time intervals count nanoseconds.
+pub const NANOS_PER_SECOND: i128 = 1_000_000_000;
+/// The nanoseconds of a day.
+pub const NANOS_PER_DAY: i128 = 86_400 * NANOS_PER_SECOND;
+
+/// Days since 1970-01-01 in the proleptic Gregorian calendar; `None` if there is no such day.
+#[inline]
+pub fn days_from_civil(year: i32, month: u32, day: u32) -> Option<i32> {
+    const LENGTHS: [u8; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+    /// Whole cycles of 400 years, added so that the arithmetic is unsigned.
+    const CYCLES: u32 = 25;
+    if !(-9999..=9999).contains(&year) {
+        return None;
+    }
+    let year = year.cast_unsigned().wrapping_add(400 * CYCLES);
+    let is_leap = || year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
+    let length = u32::from(*LENGTHS.get(month.wrapping_sub(1) as usize)?);
+    if day.wrapping_sub(1) >= length && !(month == 2 && day == 29 && is_leap()) {
+        return None;
+    }
+    // Years start in March, which puts the leap day last.
+    let early = u32::from(month < 3);
+    let (year, month) = (year - early, month + 12 * early);
+    let days = year * 1461 / 4 - year / 100 + year / 400 + (979 * month - 2919) / 32 + day - 1;
+    Some(days.cast_signed() - (146_097 * CYCLES + 719_468).cast_signed())
+}
+
+/// A date, `yyyy-m-d`, as days since the epoch. What follows it, such as a time, is ignored.
+pub fn parse_date(text: &[u8]) -> Option<i32> {
+    Cursor(trim(text)).date()
+}
+
+/// A timestamp as a cast reads it, in nanoseconds since the epoch on a clock with no zone.
+///
+/// The time may be missing, and a zone after it is ignored.
+pub fn parse_timestamp(text: &[u8]) -> Option<i128> {
+    let mut cursor = Cursor(trim(text));
+    let midnight = i128::from(cursor.date()?) * NANOS_PER_DAY;
+    // Hive keeps the date when it makes no sense of the rest.
+    let time = cursor.time_of_day().filter(|_| cursor.0.is_empty() || cursor.zone().is_some());
+    Some(midnight + time.unwrap_or(0))
+}
+
+/// A timestamp as a text table holds it: a date and a time, and nothing else.
+pub(crate) fn parse_stored_timestamp(text: &[u8]) -> Option<i128> {
+    let mut cursor = Cursor(trim(text));
+    let nanos = i128::from(cursor.date()?) * NANOS_PER_DAY + cursor.time_of_day()?;
+    cursor.0.is_empty().then_some(nanos)
+}
+
+/// An instant, in nanoseconds since the epoch: a date, maybe a time, and maybe a zone to use instead of `zone`.
+pub fn parse_timestamp_local_tz(text: &[u8], zone: &TimeZone) -> Option<i128> {
+    let mut cursor = Cursor(trim(text));
+    let local = i128::from(cursor.date()?) * NANOS_PER_DAY + cursor.time_of_day().unwrap_or(0);
+    if cursor.0.is_empty() { local_to_instant(local, zone) } else { local_to_instant(local, &cursor.zone()?) }
+}
+
+/// The instant at which a zone's clocks show a time. In a gap or an overlap, the earlier offset holds.
+pub fn local_to_instant(local_nanos: i128, zone: &TimeZone) -> Option<i128> {
+    let seconds = i64::try_from(local_nanos.div_euclid(NANOS_PER_SECOND)).ok()?;
+    // jiff's instants end a day before Hive's do; no zone changes its offset in that day.
+    let seconds = seconds.clamp(jiff::Timestamp::MIN.as_second(), jiff::Timestamp::MAX.as_second());
+    let clock = Offset::UTC.to_datetime(jiff::Timestamp::from_second(seconds).ok()?);
+    let (AmbiguousOffset::Unambiguous { offset }
+    | AmbiguousOffset::Gap { before: offset, .. }
+    | AmbiguousOffset::Fold { before: offset, .. }) = zone.to_ambiguous_timestamp(clock).offset();
+    Some(local_nanos - i128::from(offset.seconds()) * NANOS_PER_SECOND)
+}
+
+/// A time zone as Java names it: `Europe/Paris`, `UTC`, `Z`, `+05:30`, `GMT-8`, `PST`.
+pub fn parse_zone(name: &str) -> Option<TimeZone> {
+    let offset =
+        ["GMT", "UTC", "UT", "Z"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    match offset.as_bytes() {
+        [] if !name.is_empty() => Some(TimeZone::UTC),
+        signed @ [b'+' | b'-', ..] => fixed_zone(signed),
+        _ => TimeZone::get(SHORT_ZONES.iter().find(|(short, _)| *short == name).map_or(name, |zone| zone.1))
+            .ok(),
+    }
+}
+
+/// The abbreviations that Java knows and the time zone database does not.
+const SHORT_ZONES: [(&str, &str); 29] = [
+    ("ACT", "Australia/Darwin"),
+    ("AET", "Australia/Sydney"),
+    ("AGT", "America/Argentina/Buenos_Aires"),
+    ("ART", "Africa/Cairo"),
+    ("AST", "America/Anchorage"),
+    ("BET", "America/Sao_Paulo"),
+    ("BST", "Asia/Dhaka"),
+    ("CAT", "Africa/Harare"),
+    ("CDT", "America/Chicago"),
+    ("CNT", "America/St_Johns"),
+    ("CST", "America/Chicago"),
+    ("CTT", "Asia/Shanghai"),
+    ("EAT", "Africa/Addis_Ababa"),
+    ("ECT", "Europe/Paris"),
+    ("EDT", "America/New_York"),
+    ("IET", "America/Indiana/Indianapolis"),
+    ("IST", "Asia/Kolkata"),
+    ("JST", "Asia/Tokyo"),
+    ("MDT", "America/Denver"),
+    ("MIT", "Pacific/Apia"),
+    ("NET", "Asia/Yerevan"),
+    ("NST", "Pacific/Auckland"),
+    ("PDT", "America/Los_Angeles"),
+    ("PLT", "Asia/Karachi"),
+    ("PNT", "America/Phoenix"),
+    ("PRT", "America/Puerto_Rico"),
+    ("PST", "America/Los_Angeles"),
+    ("SST", "Pacific/Guadalcanal"),
+    ("VST", "Asia/Ho_Chi_Minh"),
+];
+
+/// `+8`, `+08:30`, `+0830` or `+08:30:15`.
+fn fixed_zone(text: &[u8]) -> Option<TimeZone> {
+    let (negative, text) = split_sign(text);
+    let mut cursor = Cursor(text);
+    let (hours, minutes) = match cursor.number(2) {
+        Some(hours) => (hours, cursor.after(b':', 2).unwrap_or(0)),
+        None => cursor.number(4).map(|both| (both / 100, both % 100))?,
+    };
+    let seconds = cursor.after(b':', 2).unwrap_or(0);
+    let total = (hours * 3600 + minutes * 60 + seconds).cast_signed();
+    if !cursor.0.is_empty() || minutes > 59 || seconds > 59 || total > 18 * 3600 {
+        return None;
+    }
+    Offset::from_seconds(if negative { -total } else { total }).ok().map(TimeZone::fixed)
+}
+
+/// `years-months`, with an optional sign, as months.
+pub fn parse_interval_year_month(text: &[u8]) -> Option<i32> {
+    let (negative, text) = split_sign(trim(text));
+    let mut cursor = Cursor(text);
+    let (years, months) = (cursor.number(10)?, cursor.after(b'-', 10).filter(|months| *months < 12)?);
+    let total = i32::try_from(years.checked_mul(12)?.checked_add(months)?).ok()?;
+    cursor.0.is_empty().then_some(if negative { -total } else { total })
+}
+
+/// `days hours:minutes:seconds[.fraction]`, with an optional sign, as nanoseconds.
+pub fn parse_interval_day_time(text: &[u8]) -> Option<i128> {
+    let (negative, text) = split_sign(trim(text));
+    let mut cursor = Cursor(text);
+    let days = i32::try_from(cursor.number(10)?).ok()?;
+    let total = i128::from(days) * NANOS_PER_DAY + cursor.time_of_day()?;
+    cursor.0.is_empty().then_some(if negative { -total } else { total })
+}
+
+/// The text not yet read. A step that fails reads nothing.
+#[derive(Clone, Copy)]
+struct Cursor<'a>(&'a [u8]);
+
+impl Cursor<'_> {
+    /// A number of at most `width` digits.
+    fn number(&mut self, width: usize) -> Option<u32> {
+        let (digits, rest) = split_digits(self.0);
+        if !(1..=width).contains(&digits.len()) {
+            return None;
+        }
+        let value =
+            digits.iter().fold(0u64, |value, digit| value * 10 + u64::from(digit - b'0')).try_into().ok()?;
+        self.0 = rest;
+        Some(value)
+    }
+
+    /// A separator and a number.
+    fn after(&mut self, separator: u8, width: usize) -> Option<u32> {
+        let mut next = Cursor(self.0.strip_prefix(&[separator])?);
+        let value = next.number(width)?;
+        *self = next;
+        Some(value)
+    }
+
+    fn date(&mut self) -> Option<i32> {
+        let mut next = Cursor(self.0.strip_prefix(b"-").unwrap_or(self.0));
+        let sign = if next.0.len() < self.0.len() { -1 } else { 1 };
+        let year = sign * next.number(4)?.cast_signed();
+        let days = days_from_civil(year, next.after(b'-', 2)?, next.after(b'-', 2)?)?;
+        *self = next;
+        Some(days)
+    }
+
+    /// ` h:m:s[.fraction]`, or ISO 8601's `Th:m[:s[.fraction]]`, as nanoseconds.
+    fn time_of_day(&mut self) -> Option<i128> {
+        let mut next = *self;
+        let is_iso = self.0.starts_with(b"T");
+        let hour = next.after(if is_iso { b'T' } else { b' ' }, 2)?;
+        let minute = next.after(b':', 2)?;
+        let second = next.after(b':', 2).or(is_iso.then_some(0))?;
+        let before = next.0.len();
+        let nanos =
+            next.after(b'.', 9).map_or(0, |digits| digits * 10u32.pow((10 + next.0.len() - before) as u32));
+        if hour > 23 || minute > 59 || second > 59 {
+            return None;
+        }
+        *self = next;
+        Some(i128::from(hour * 3600 + minute * 60 + second) * NANOS_PER_SECOND + i128::from(nanos))
+    }
+
+    /// The rest of the text, as a zone. Of `+01:00[Europe/Paris]`, the offset decides.
+    fn zone(&self) -> Option<TimeZone> {
+        parse_zone(str::from_utf8(trim(self.0)).ok()?.split('[').next()?)
+    }
+}
