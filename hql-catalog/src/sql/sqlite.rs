@@ -1,0 +1,151 @@
+//! The SQLite engine: opening, durability, transactions and rows. Knows no table of the catalog.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rusqlite::config::DbConfig;
+use rusqlite::{ErrorCode, ToSql, Transaction, TransactionBehavior};
+
+use crate::{Error, Result};
+
+/// How long a writer waits for the others. Each holds the catalog for one list of edits only.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// What a transaction may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    /// Reads one version.
+    Read,
+    /// Writes, alone.
+    Write,
+    /// Writes, alone, and then rolls back.
+    Trial,
+}
+
+/// The values of `$1`, `$2` and so on, which must first appear in that order.
+pub(super) type Params<'a> = &'a [&'a dyn ToSql];
+
+#[derive(Debug)]
+pub(crate) struct Connection {
+    sqlite: rusqlite::Connection,
+    path: PathBuf,
+}
+
+impl Connection {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let open = || {
+            let sqlite = rusqlite::Connection::open(path)?;
+            sqlite.busy_timeout(PATIENCE)?;
+            sqlite.set_prepared_statement_cache_capacity(64);
+            // The log's files then outlast the connection, and a user who may only read needs them.
+            sqlite.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+            use_write_ahead_log(&sqlite)?;
+            sqlite.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+            Ok(sqlite)
+        };
+        Ok(Self { sqlite: open().map_err(|error| failure(path, error))?, path: path.into() })
+    }
+
+    /// Runs `work` in a transaction, which any error rolls back.
+    pub(crate) fn transaction<T>(&self, access: Access, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let behavior = match access {
+            Access::Read => TransactionBehavior::Deferred,
+            Access::Write | Access::Trial => TransactionBehavior::Immediate,
+        };
+        let transaction = self.checked(Transaction::new_unchecked(&self.sqlite, behavior))?;
+        let result = work()?;
+        self.checked(if access == Access::Trial { transaction.rollback() } else { transaction.commit() })?;
+        Ok(result)
+    }
+
+    /// Runs a statement, and tells how many rows it changed.
+    pub(super) fn execute(&self, sql: &str, params: Params) -> Result<usize> {
+        self.checked(self.sqlite.prepare_cached(sql).and_then(|mut statement| statement.execute(params)))
+    }
+
+    /// Hands each row of a query to `visit`.
+    pub(super) fn visit(
+        &self,
+        sql: &str,
+        params: Params,
+        mut visit: impl FnMut(Row) -> Result<()>,
+    ) -> Result<()> {
+        let mut statement = self.checked(self.sqlite.prepare_cached(sql))?;
+        let mut rows = self.checked(statement.query(params))?;
+        while let Some(row) = self.checked(rows.next())? {
+            visit(Row { row, connection: self })?;
+        }
+        Ok(())
+    }
+
+    /// What `read` makes of each row of a query.
+    pub(super) fn query<T>(
+        &self,
+        sql: &str,
+        params: Params,
+        read: impl Fn(Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        self.visit(sql, params, |row| read(row).map(|item| all.push(item)))?;
+        Ok(all)
+    }
+
+    pub(super) fn has_table(&self, name: &str) -> Result<bool> {
+        self.checked(self.sqlite.table_exists(None, name))
+    }
+
+    fn checked<T>(&self, result: Result<T, impl Into<rusqlite::Error>>) -> Result<T> {
+        result.map_err(|error| failure(&self.path, error.into()))
+    }
+}
+
+impl Drop for Connection {
+    /// Empties the log into the main file, unless someone is using it, so that the next open is quick.
+    fn drop(&mut self) {
+        if self.sqlite.total_changes() > 0 && self.sqlite.busy_timeout(Duration::ZERO).is_ok() {
+            // The log is durable already: nothing is lost if this fails.
+            let _ = self.sqlite.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+        }
+    }
+}
+
+/// With a write-ahead log a commit costs one sync, and readers and the writer never wait for each other.
+fn use_write_ahead_log(sqlite: &rusqlite::Connection) -> rusqlite::Result<()> {
+    let start = Instant::now();
+    loop {
+        match sqlite.execute_batch("PRAGMA journal_mode = WAL") {
+            // SQLite does not wait here by itself, and processes may race to set up a new file.
+            Err(error)
+                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+                    && start.elapsed() < PATIENCE =>
+            {
+                std::thread::sleep(Duration::from_millis(2));
+            }
+            result => return result,
+        }
+    }
+}
+
+fn failure(path: &Path, error: rusqlite::Error) -> Error {
+    Error::Backend { path: path.into(), source: Box::new(error) }
+}
+
+/// One row of a query. Columns count from 0.
+pub(super) struct Row<'a> {
+    row: &'a rusqlite::Row<'a>,
+    connection: &'a Connection,
+}
+
+impl Row<'_> {
+    pub(super) fn get<T: rusqlite::types::FromSql>(&self, column: usize) -> Result<T> {
+        self.connection.checked(self.row.get(column))
+    }
+
+    pub(super) fn bytes(&self, column: usize) -> Result<&[u8]> {
+        self.connection.checked(self.connection.checked(self.row.get_ref(column))?.as_bytes())
+    }
+
+    pub(super) fn json<T: serde::de::DeserializeOwned>(&self, column: usize) -> Result<T> {
+        Ok(serde_json::from_slice(self.bytes(column)?)?)
+    }
+}

@@ -1,0 +1,184 @@
+//! Tables and views.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use hql_parser::Column;
+use serde::{Deserialize, Serialize};
+
+use crate::{Constraint, ConstraintKind, Owner, Storage};
+
+/// Free-form settings of a database, table, partition or format, in key order.
+pub type Properties = BTreeMap<String, String>;
+
+/// The full name of a table or view, in lower case.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TableName {
+    pub database: String,
+    pub name: String,
+}
+
+impl TableName {
+    /// Puts both parts in lower case, as Hive does.
+    pub fn new(database: impl AsRef<str>, name: impl AsRef<str>) -> Self {
+        Self { database: database.as_ref().to_lowercase(), name: name.as_ref().to_lowercase() }
+    }
+}
+
+impl fmt::Display for TableName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.database, self.name)
+    }
+}
+
+/// A table or a view.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Table {
+    pub name: TableName,
+    pub kind: TableKind,
+    /// A temporary table lives in the memory of one [`Catalog`](crate::Catalog) and has no partitions.
+    pub temporary: bool,
+    /// The columns that the files hold. Names are in lower case.
+    pub columns: Vec<Column>,
+    pub partition_keys: Vec<Column>,
+    /// The folder: an absolute path or URI or, inside the warehouse, a path relative to it, so that
+    /// the warehouse can be moved. It has no trailing slash. A view has none.
+    pub location: Option<String>,
+    pub storage: Storage,
+    /// `TBLPROPERTIES`, with the table's comment under `comment`.
+    pub properties: Properties,
+    pub constraints: Vec<Constraint>,
+    /// Every renaming of a column, oldest first, for formats whose files name their columns.
+    pub renames: Vec<Rename>,
+    /// What `ANALYZE` found for each column. It is shown, and never answers a query.
+    pub column_statistics: BTreeMap<String, Properties>,
+    pub owner: Option<Owner>,
+    /// Seconds since the epoch.
+    pub created: i64,
+}
+
+/// Who owns a table's rows.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TableKind {
+    /// Dropping the table takes its files away.
+    #[default]
+    Managed,
+    /// Dropping the table leaves its files.
+    External,
+    View(View),
+}
+
+impl TableKind {
+    /// Hive's word for it, such as `MANAGED_TABLE`.
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::Managed => "MANAGED_TABLE",
+            Self::External => "EXTERNAL_TABLE",
+            Self::View(_) => "VIRTUAL_VIEW",
+        }
+    }
+}
+
+/// The query behind a view.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct View {
+    /// The query as it was written.
+    pub text: String,
+    /// The database in which the query's unqualified table names are looked up.
+    pub database: String,
+    /// The names that the query gave its columns when the view was made, one for each of the view's
+    /// columns and then partition keys. They find the same columns after a `*` has come to mean more.
+    pub query_columns: Vec<String>,
+}
+
+/// A column that got a new name.
+///
+/// To learn what a file's columns are called today, replay a table's renames over their names in
+/// order, skipping any whose `to` the file has already.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rename {
+    pub from: String,
+    pub to: String,
+}
+
+/// A line of a database's list of tables.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TableSummary {
+    pub name: String,
+    /// As [`TableKind::label`] gives it.
+    pub kind: String,
+}
+
+impl Table {
+    /// A managed table of delimited text, created now, with no location yet.
+    pub fn new(name: TableName, columns: Vec<Column>) -> Self {
+        Self { name, columns, created: now(), ..Self::default() }
+    }
+
+    /// The data columns, then the partition keys: what `SELECT *` gives.
+    pub fn all_columns(&self) -> impl Iterator<Item = &Column> {
+        self.columns.iter().chain(&self.partition_keys)
+    }
+
+    /// The query, if this is a view.
+    pub fn view(&self) -> Option<&View> {
+        match &self.kind {
+            TableKind::View(view) => Some(view),
+            _ => None,
+        }
+    }
+
+    /// Whether the table has partition keys.
+    pub fn is_partitioned(&self) -> bool {
+        !self.partition_keys.is_empty()
+    }
+
+    /// One of the `TBLPROPERTIES`.
+    pub fn property(&self, key: &str) -> Option<&str> {
+        self.properties.get(key).map(String::as_str)
+    }
+
+    /// Whether a property is `true`. Both key and value may be in any letter case.
+    pub fn flag(&self, key: &str) -> bool {
+        self.properties
+            .iter()
+            .any(|(k, value)| k.eq_ignore_ascii_case(key) && value.eq_ignore_ascii_case("true"))
+    }
+
+    /// Whether dropping the table or a partition takes the files away.
+    pub fn owns_files(&self) -> bool {
+        match self.kind {
+            TableKind::Managed => true,
+            TableKind::External => self.flag("external.table.purge"),
+            TableKind::View(_) => false,
+        }
+    }
+
+    /// Whether removed files skip the trash even without `PURGE`.
+    pub fn skips_trash(&self) -> bool {
+        self.temporary || self.flag("skip.trash") || self.flag("auto.purge")
+    }
+
+    /// Which of Hive's hash functions assigns rows to buckets: 1 or 2.
+    pub fn bucketing_version(&self) -> u8 {
+        if self.property("bucketing_version") == Some("2") { 2 } else { 1 }
+    }
+
+    /// The HiveQL text of a column's `DEFAULT`.
+    pub fn default_of(&self, column: &str) -> Option<&str> {
+        self.constraints.iter().find_map(|constraint| match &constraint.kind {
+            ConstraintKind::Default(text) if constraint.enabled && constraint.columns == [column] => {
+                Some(text.as_str())
+            }
+            _ => None,
+        })
+    }
+}
+
+/// Seconds since the epoch.
+pub(crate) fn now() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs() as i64)
+}
