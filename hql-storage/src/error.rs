@@ -13,6 +13,23 @@ pub enum Error {
     #[error("Cannot {action} {path}: {source}")]
     Io { action: &'static str, path: String, source: std::io::Error },
 
+    /// Text that should name a file or a folder does not.
+    #[error("Invalid path {text:?}: {reason}")]
+    InvalidLocation { text: String, reason: &'static str },
+
+    /// A location is on a kind of storage that hql does not reach.
+    #[error(
+        "Cannot reach {location}: only local files are supported. Map it to a folder with --mount {root}=DIR"
+    )]
+    RemoteStore { location: String, root: String },
+
+    /// A table's folder is in the layout of Hive's own transactional tables.
+    #[error(
+        "Cannot read {path}: base_ and delta_ folders are Hive's ACID layout, which is not supported. Copy the \
+         rows to an external table with Hive first"
+    )]
+    AcidLayout { path: String },
+
     /// A file is truncated, damaged, or not in the format that its table declares.
     #[error("Cannot read {path}, which is damaged or is not {format}: {reason}")]
     Corrupt { path: String, format: &'static str, reason: String },
@@ -49,6 +66,10 @@ impl Error {
     /// An [`Error::Io`]; `action` completes "Cannot …".
     pub fn io(action: &'static str, path: impl ToString, source: std::io::Error) -> Self {
         Self::Io { action, path: path.to_string(), source }
+    }
+
+    pub(crate) fn not_unicode(path: &std::path::Path) -> Self {
+        Self::InvalidLocation { text: path.display().to_string(), reason: "it is not valid UTF-8" }
     }
 
     pub(crate) fn corrupt(path: impl ToString, format: &'static str, reason: impl ToString) -> Self {

@@ -23,7 +23,10 @@
 
 mod error;
 mod format;
+mod location;
 mod parquet;
+mod partition;
+mod store;
 mod text;
 mod types;
 pub mod value;
@@ -33,6 +36,9 @@ pub use format::{
     BatchWriter, Batches, ColumnRanges, FileFormat, Finding, FindingKind, Findings, GroupFilter,
     MemorySource, Properties, RowFilter, ScanSpec, Source, Split,
 };
+pub use location::Location;
 pub use parquet::ParquetFormat;
+pub use partition::{DEFAULT_PARTITION, PartitionSpec, escape_path_name, unescape_path_name};
+pub use store::{Entry, Store, Volume};
 pub use text::TextFormat;
 pub use types::{SECONDS, arrow_field, arrow_schema, arrow_type};

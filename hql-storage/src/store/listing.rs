@@ -1,0 +1,126 @@
+//! Finding files: a table's data, and what a pattern matches.
+
+use std::io;
+
+use glob::{MatchOptions, Pattern};
+
+use super::{Entry, Store};
+use crate::{Error, Location, Result};
+
+/// The most patterns that the `{a,b}` choices of one glob may expand into.
+const MOST_ALTERNATIVES: usize = 10_000;
+
+impl Store {
+    /// The data files of a table or partition, subfolders included, by name.
+    ///
+    /// Hidden names are not data. A missing folder has none, and a file is its own only one.
+    pub fn data_files(&self, location: &Location) -> Result<Vec<Entry>> {
+        let mut pending = match self.list(location) {
+            Err(error) if is_not_a_folder(&error) => return Ok(Vec::from_iter(self.stat(location)?)),
+            entries => entries?,
+        };
+        pending.reverse();
+        let mut files = Vec::with_capacity(pending.len());
+        while let Some(entry) = pending.pop() {
+            if entry.location.is_hidden() {
+                continue;
+            }
+            if !entry.is_folder {
+                files.push(entry);
+            } else if is_acid_folder(entry.location.name()) {
+                return Err(Error::AcidLayout { path: entry.location.to_string() });
+            } else {
+                pending.extend(self.list(&entry.location)?.into_iter().rev());
+            }
+        }
+        Ok(files)
+    }
+
+    /// Every file and folder inside `folder`, at any depth and hidden or not, each folder before what it holds.
+    pub fn walk(&self, folder: &Location) -> Result<Vec<Entry>> {
+        let mut found = Vec::new();
+        for entry in self.list(folder)? {
+            let inside = if entry.is_folder { self.walk(&entry.location)? } else { Vec::new() };
+            found.push(entry);
+            found.extend(inside);
+        }
+        Ok(found)
+    }
+
+    /// The files and folders that match Hadoop's `*`, `?`, `[a-z]`, `[^a]` and `{a,b}`, by name.
+    ///
+    /// If something has the pattern itself for its name, that is the only match.
+    pub fn glob(&self, pattern: &Location) -> Result<Vec<Entry>> {
+        if let Some(entry) = self.stat(pattern)? {
+            return Ok(vec![entry]);
+        }
+        let mut matches = Vec::new();
+        for alternative in expand_choices(pattern.as_str())? {
+            matches.extend(self.match_wildcards(&Location::parse(&alternative)?)?);
+        }
+        matches.sort_unstable_by(|a, b| a.location.cmp(&b.location));
+        matches.dedup_by(|a, b| a.location == b.location);
+        Ok(matches)
+    }
+
+    fn match_wildcards(&self, pattern: &Location) -> Result<Vec<Entry>> {
+        let is_wild = |text: &str| text.contains(['*', '?', '[']);
+        let base =
+            pattern.ancestors().find(|place| !is_wild(place.as_str())).unwrap_or_else(|| pattern.clone());
+        let mut matches = Vec::from_iter(self.stat(&base)?);
+        for part in pattern.strip_prefix(&base).unwrap_or_default().split_terminator('/') {
+            let matcher = name_matcher(part).map_err(|error| invalid(pattern.as_str(), error.msg))?;
+            let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
+            for folder in std::mem::take(&mut matches).into_iter().filter(|entry| entry.is_folder) {
+                let children = self.list(&folder.location)?.into_iter();
+                matches.extend(children.filter(|child| {
+                    child.location.name() == part || matcher.matches_with(child.location.name(), options)
+                }));
+            }
+        }
+        Ok(matches)
+    }
+}
+
+fn is_not_a_folder(error: &Error) -> bool {
+    matches!(error, Error::Io { source, .. } if source.kind() == io::ErrorKind::NotADirectory)
+}
+
+/// `base_0000005`, `delta_0000006_0000006_0000` and `delete_delta_…` hold changes to rows, not rows.
+fn is_acid_folder(name: &str) -> bool {
+    let starts_with_write_id =
+        |rest: &str| rest.split('_').next().is_some_and(|id| id.len() >= 7 && id.parse::<i64>().is_ok());
+    ["base_", "delta_", "delete_delta_"]
+        .iter()
+        .filter_map(|prefix| name.strip_prefix(prefix))
+        .any(starts_with_write_id)
+}
+
+fn name_matcher(part: &str) -> Result<Pattern, glob::PatternError> {
+    // In Hadoop `**` is `*`.
+    let mut characters: Vec<char> = part.replace("[^", "[!").chars().collect();
+    characters.dedup_by(|a, b| (*a, *b) == ('*', '*'));
+    Pattern::new(&String::from_iter(characters))
+}
+
+/// Turns `a{b,c}` into `ab` and `ac`, innermost choice first.
+fn expand_choices(pattern: &str) -> Result<Vec<String>> {
+    let (mut expanded, mut pending) = (Vec::new(), vec![pattern.to_owned()]);
+    while let Some(text) = pending.pop() {
+        let choice = text.rsplit_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+        match choice {
+            Some((before, (choices, after))) => {
+                pending.extend(choices.split(',').map(|choice| [before, choice, after].concat()));
+            }
+            None => expanded.push(text),
+        }
+        if expanded.len() + pending.len() > MOST_ALTERNATIVES {
+            return Err(invalid(pattern, "its choices make more than 10,000 paths"));
+        }
+    }
+    Ok(expanded)
+}
+
+fn invalid(pattern: &str, reason: &'static str) -> Error {
+    Error::InvalidLocation { text: pattern.to_owned(), reason }
+}

@@ -1,0 +1,276 @@
+//! The one interface to files. Knows nothing of what is in them.
+
+mod listing;
+mod local;
+
+use std::io::{self, Read, Write};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use self::local::LocalFiles;
+use crate::{Error, Location, Result, Source};
+
+/// A file or a folder, as a listing finds it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Where it is.
+    pub location: Location,
+    /// A file's length in bytes; 0 for a folder.
+    pub size: u64,
+    /// When it last changed.
+    pub modified: SystemTime,
+    /// Whether it is a folder.
+    pub is_folder: bool,
+}
+
+/// Tells file systems apart: a rename works only between places on the same one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Volume(u64);
+
+/// What a kind of storage has to provide. [`Store`] builds the rest on it, and names the file in errors.
+trait FileSystem: Sync {
+    fn stat(&self, location: &Location) -> io::Result<Entry>;
+    fn list(&self, folder: &Location) -> io::Result<Vec<Entry>>;
+    fn open(&self, file: &Location) -> io::Result<Arc<dyn Source>>;
+    fn create(&self, file: &Location) -> io::Result<Box<dyn Write + Send>>;
+    fn create_folder(&self, folder: &Location) -> io::Result<()>;
+    fn copy(&self, from: &Location, to: &Location) -> io::Result<()>;
+    fn rename(&self, from: &Location, to: &Location) -> io::Result<()>;
+    fn remove(&self, location: &Location) -> io::Result<()>;
+    fn remove_empty_folder(&self, folder: &Location) -> io::Result<()>;
+    fn sync(&self, location: &Location) -> io::Result<()>;
+    /// Makes everything on the volume of `location` durable, if the system can.
+    fn sync_volume(&self, location: &Location) -> io::Result<bool>;
+    fn volume(&self, location: &Location) -> io::Result<Volume>;
+    fn is_writable(&self, folder: &Location) -> bool;
+    fn real_location(&self, location: &Location) -> io::Result<Location>;
+}
+
+/// Called with the action and its place before each step that changes anything; an error fails the step.
+type Interceptor = dyn Fn(&'static str, &Location) -> io::Result<()> + Send + Sync;
+
+/// Syncing a whole file system also waits for other programs' writes, so it pays only from this many files.
+const MANY_FILES: usize = 32;
+
+/// Reads, writes, lists and moves files, wherever their [`Location`] says they are. Cheap to clone.
+#[derive(Clone, Default)]
+pub struct Store {
+    interceptor: Option<Arc<Interceptor>>,
+}
+
+impl std::fmt::Debug for Store {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Store").finish_non_exhaustive()
+    }
+}
+
+impl Store {
+    /// A store that asks `interceptor` before each step that changes anything, to trace or to fail it.
+    pub fn intercepted(
+        interceptor: impl Fn(&'static str, &Location) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { interceptor: Some(Arc::new(interceptor)) }
+    }
+
+    /// Announces a step to the interceptor. Public for steps that the caller takes by other means.
+    pub fn announce(&self, action: &'static str, location: &Location) -> Result<()> {
+        let Some(interceptor) = &self.interceptor else { return Ok(()) };
+        interceptor(action, location).map_err(|error| Error::io(action, location, error))
+    }
+
+    /// What is at `location`, if anything.
+    pub fn stat(&self, location: &Location) -> Result<Option<Entry>> {
+        self.read("examine", location, |files| unless_missing(files.stat(location)))
+    }
+
+    /// Whether anything is at `location`.
+    pub fn exists(&self, location: &Location) -> Result<bool> {
+        Ok(self.stat(location)?.is_some())
+    }
+
+    /// What a folder holds, hidden names included, by name. A missing folder holds nothing.
+    pub fn list(&self, folder: &Location) -> Result<Vec<Entry>> {
+        let mut entries =
+            self.read("list", folder, |files| unless_missing(files.list(folder)))?.unwrap_or_default();
+        entries.sort_unstable_by(|a, b| a.location.cmp(&b.location));
+        Ok(entries)
+    }
+
+    /// Opens a file for reads at any offset.
+    pub fn open(&self, file: &Location) -> Result<Arc<dyn Source>> {
+        self.read("open", file, |files| files.open(file))
+    }
+
+    /// Opens a file to be read from start to end, without a buffer.
+    pub fn reader(&self, file: &Location) -> Result<impl Read + Send + use<>> {
+        Ok(Sequential { source: self.open(file)?, offset: 0 })
+    }
+
+    /// Creates a file that must not exist, and its folder if need be. Writes are not buffered.
+    pub fn create(&self, file: &Location) -> Result<Box<dyn Write + Send>> {
+        self.change("create", file, |files| with_parent(files, file, || files.create(file)))
+    }
+
+    /// Creates a folder and those above it, unless they exist.
+    pub fn create_folder(&self, folder: &Location) -> Result<()> {
+        self.change("create the folder", folder, |files| files.create_folder(folder))
+    }
+
+    /// Copies a file, or a folder with all that it holds, to a place that must be free.
+    pub fn copy(&self, from: &Location, to: &Location) -> Result<()> {
+        let missing = || Error::io("copy", from, io::ErrorKind::NotFound.into());
+        if !self.stat(from)?.ok_or_else(missing)?.is_folder {
+            file_system(to)?;
+            return self.change("copy", from, |files| {
+                with_parent(files, to, || files.copy(from, to)).map_err(|error| towards(to, error))
+            });
+        }
+        if to.starts_with(from) {
+            return Err(Error::InvalidLocation {
+                text: to.to_string(),
+                reason: "a folder cannot be copied into itself",
+            });
+        }
+        self.create_folder(to)?;
+        self.list(from)?
+            .iter()
+            .try_for_each(|entry| self.copy(&entry.location, &to.join(entry.location.name())))
+    }
+
+    /// Moves a file or a folder, in one step, to a free place on its own [`Volume`]. Never replaces anything.
+    pub fn rename(&self, from: &Location, to: &Location) -> Result<()> {
+        file_system(to)?;
+        self.change("move", from, |files| {
+            with_parent(files, to, || files.rename(from, to)).map_err(|error| towards(to, error))
+        })
+    }
+
+    /// Deletes a file, or a folder with all that it holds, if it exists. Follows no link.
+    pub fn remove(&self, location: &Location) -> Result<()> {
+        self.change("delete", location, |files| unless_missing(files.remove(location)).map(drop))
+    }
+
+    /// Deletes a folder if it exists and holds nothing, and says whether it did.
+    pub fn remove_empty_folder(&self, folder: &Location) -> Result<bool> {
+        self.change("delete", folder, |files| match unless_missing(files.remove_empty_folder(folder)) {
+            Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => Ok(false),
+            result => Ok(result?.is_some()),
+        })
+    }
+
+    /// Makes the contents of these files, and the names in these folders, survive a power cut.
+    /// Those that are missing are skipped.
+    pub fn sync<'a>(&self, locations: impl IntoIterator<Item = &'a Location>) -> Result<()> {
+        let locations: Vec<_> = locations.into_iter().collect();
+        let mut synced = Vec::new();
+        for location in &locations {
+            self.change("sync", location, |files| {
+                if locations.len() >= MANY_FILES {
+                    let Some(volume) = unless_missing(files.volume(location))? else { return Ok(()) };
+                    if synced.contains(&volume) {
+                        return Ok(());
+                    }
+                    if files.sync_volume(location)? {
+                        synced.push(volume);
+                        return Ok(());
+                    }
+                }
+                unless_missing(files.sync(location)).map(drop)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The file system that `location` is on, or would be on if it were created.
+    pub fn volume(&self, location: &Location) -> Result<Volume> {
+        self.read("examine", location, |files| nearest(location, |place| files.volume(place)))
+    }
+
+    /// Whether this process may create files in a folder that exists.
+    pub fn is_writable(&self, folder: &Location) -> bool {
+        file_system(folder).is_ok_and(|files| files.is_writable(folder))
+    }
+
+    /// `location` with every link in it followed, whether or not its last parts exist.
+    pub fn real_location(&self, location: &Location) -> Result<Location> {
+        self.read("examine", location, |files| {
+            nearest(location, |place| {
+                Ok(files.real_location(place)?.join(location.strip_prefix(place).unwrap_or_default()))
+            })
+        })
+    }
+
+    fn read<T>(
+        &self,
+        action: &'static str,
+        location: &Location,
+        operation: impl FnOnce(&dyn FileSystem) -> io::Result<T>,
+    ) -> Result<T> {
+        operation(file_system(location)?).map_err(|error| Error::io(action, location, error))
+    }
+
+    fn change<T>(
+        &self,
+        action: &'static str,
+        location: &Location,
+        operation: impl FnOnce(&dyn FileSystem) -> io::Result<T>,
+    ) -> Result<T> {
+        self.announce(action, location)?;
+        self.read(action, location, operation)
+    }
+}
+
+/// Chooses the storage by the location's scheme.
+fn file_system(location: &Location) -> Result<&'static dyn FileSystem> {
+    match location.scheme() {
+        None => Ok(&LocalFiles),
+        Some(_) => {
+            let root = location.ancestors().last().unwrap_or_else(|| location.clone());
+            let root = root.as_str().trim_end_matches('/').to_owned();
+            Err(Error::RemoteStore { location: location.to_string(), root })
+        }
+    }
+}
+
+fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// Asks about `location`, or else about the nearest folder above it that exists.
+fn nearest<T>(location: &Location, ask: impl Fn(&Location) -> io::Result<T>) -> io::Result<T> {
+    let mut answers = location.ancestors().filter_map(|place| unless_missing(ask(&place)).transpose());
+    answers.next().unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()))
+}
+
+/// Runs an operation that makes `target`; again after creating its folder, if that was missing.
+fn with_parent<T>(
+    files: &dyn FileSystem,
+    target: &Location,
+    make: impl Fn() -> io::Result<T>,
+) -> io::Result<T> {
+    if let Some(made) = unless_missing(make())? {
+        return Ok(made);
+    }
+    target.parent().map_or(Ok(()), |parent| files.create_folder(&parent))?;
+    make()
+}
+
+fn towards(target: &Location, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("{error}, on the way to {target}"))
+}
+
+struct Sequential {
+    source: Arc<dyn Source>,
+    offset: u64,
+}
+
+impl Read for Sequential {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.source.read_at(self.offset, buffer)?;
+        self.offset += count as u64;
+        Ok(count)
+    }
+}
