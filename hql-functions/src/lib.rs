@@ -1,1 +1,38 @@
-//! Hive's casts, operators and built-in functions as Arrow kernels.
+//! Hive's casts, operators and built-in functions as DataFusion expressions over Arrow kernels.
+//!
+//! Arrow's types cannot tell `CHAR` from `STRING`, or a timestamp from a decimal, so every expression
+//! travels with its Hive type as a [`Typed`]. [`call`] checks the arguments, inserts the casts that Hive
+//! would, and returns an expression that needs no further coercion. A call on constants is evaluated at once.
+//!
+//! ```
+//! use datafusion::common::ScalarValue;
+//! use hql_functions::{Context, Typed, call};
+//! use hql_parser::HiveType;
+//!
+//! let half = call("/", vec![Typed::int(7), Typed::string("2")], &Context::default())?;
+//! assert_eq!(half.data_type, HiveType::Double);
+//! assert_eq!(half.as_literal(), Some(&ScalarValue::Float64(Some(3.5))));
+//! # Ok::<(), hql_functions::Error>(())
+//! ```
+
+mod aggregates;
+mod casts;
+mod coercion;
+mod context;
+mod error;
+mod frame;
+mod operators;
+mod registry;
+mod typed;
+mod windows;
+
+pub use aggregates::{Aggregate, AggregateOptions};
+pub use casts::cast;
+pub use coercion::common_type;
+pub use context::Context;
+pub use error::{Error, Result};
+pub use frame::{Function, Kind, TableCall};
+pub use operators::{comparable, field, grouping_key};
+pub use registry::{aggregate, call, function, functions, kind, table, window};
+pub use typed::Typed;
+pub use windows::Window;

@@ -1,0 +1,69 @@
+//! Why a call was refused or failed, in the words that Hive's users and their programs know.
+
+use arrow::error::ArrowError;
+use datafusion::error::DataFusionError;
+use hql_parser::HiveType;
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A call that cannot be bound, or a kernel that cannot go on. Positions count from 1.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No function has this name.
+    #[error("Invalid function {name}{}", suggestion(nearest))]
+    UnknownFunction { name: String, nearest: Option<String> },
+    /// A function stands where its kind cannot, such as an aggregate in `WHERE`.
+    #[error("{reason}: {function}")]
+    Misplaced { function: &'static str, reason: &'static str },
+    /// Too few or too many arguments.
+    #[error("Arguments length mismatch: {signature} cannot take {found} argument(s)")]
+    ArgumentCount { signature: String, found: usize },
+    /// An argument of a type that the function does not take.
+    #[error("Argument type mismatch: argument {position} of {function} must be {expected}, but is {found}")]
+    ArgumentType { function: &'static str, position: usize, expected: String, found: HiveType },
+    /// Arguments that are wrong in some other way, such as a pattern that does not parse.
+    #[error("Wrong arguments to {function}: {reason}")]
+    Arguments { function: &'static str, reason: String },
+    /// No conversion leads from one type to the other.
+    #[error("Cannot cast {from} to {to}")]
+    Cast { from: HiveType, to: HiveType },
+    /// A struct has no such field, or the value is no struct.
+    #[error("Cannot find field {name} in {within}{}", suggestion(nearest))]
+    UnknownField { name: String, within: HiveType, nearest: Option<String> },
+    /// A kernel met a value that Hive treats as an error rather than as NULL.
+    #[error("{function}: {reason}")]
+    Failed { function: &'static str, reason: String },
+    /// A fault in this crate, or an expression whose Hive type does not match its Arrow type.
+    #[error("Internal error: {0}")]
+    Internal(String),
+    /// An Arrow kernel failed.
+    #[error(transparent)]
+    Arrow(#[from] ArrowError),
+    /// DataFusion failed.
+    #[error(transparent)]
+    DataFusion(#[from] DataFusionError),
+}
+
+impl From<Error> for DataFusionError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::DataFusion(error) => error,
+            other => Self::External(Box::new(other)),
+        }
+    }
+}
+
+fn suggestion(nearest: &Option<String>) -> String {
+    nearest.as_ref().map(|name| format!("; did you mean {name}?")).unwrap_or_default()
+}
+
+/// The candidate that `name` is most likely a slip for.
+pub(crate) fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+    candidates
+        .map(|candidate| (strsim::damerau_levenshtein(name, candidate), candidate))
+        .filter(|(distance, _)| *distance <= name.len().div_ceil(3))
+        .min()
+        .map(|(_, candidate)| candidate.to_owned())
+}

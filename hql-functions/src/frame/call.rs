@@ -1,0 +1,89 @@
+//! A call while it is being bound. Indexes count from 0, and the number of arguments is already checked.
+
+use arrow::array::ArrayRef;
+use hql_parser::HiveType;
+
+use super::{Args, Function, Param, udf};
+use crate::coercion::{Group, common_type};
+use crate::{Context, Error, Result, Typed, cast};
+
+pub(crate) struct Call<'a> {
+    pub function: &'static Function,
+    pub args: Vec<Typed>,
+    pub cx: &'a Context,
+}
+
+impl Call<'_> {
+    pub fn data_type(&self, index: usize) -> &HiveType {
+        &self.args[index].data_type
+    }
+
+    /// Checks an argument, if it was given, and casts it to the parameter's type.
+    pub fn convert(&mut self, index: usize, param: Param) -> Result<()> {
+        let Some(arg) = self.args.get(index) else { return Ok(()) };
+        let group = Group::of(&arg.data_type);
+        if group != Group::Void && !(param.accepts)(group) {
+            return Err(self.wrong_type(index, param.expected));
+        }
+        param.target().map_or(Ok(()), |target| self.cast(index, target))
+    }
+
+    /// Converts every argument; the last of `params` serves the rest.
+    pub fn convert_all(&mut self, params: &[Param]) -> Result<()> {
+        let params = params.iter().chain(params.last().into_iter().cycle());
+        (0..self.args.len()).zip(params).try_for_each(|(index, param)| self.convert(index, *param))
+    }
+
+    pub fn cast(&mut self, index: usize, to: &HiveType) -> Result<()> {
+        let arg = std::mem::replace(&mut self.args[index], Typed::null());
+        self.args[index] = cast(arg, to, self.cx)?;
+        Ok(())
+    }
+
+    /// Casts the chosen arguments to their common type, and returns it.
+    pub fn unify(&mut self, indexes: impl Iterator<Item = usize> + Clone) -> Result<HiveType> {
+        let mut common = HiveType::Void;
+        for index in indexes.clone() {
+            common = common_type(&common, self.data_type(index))
+                .ok_or_else(|| self.wrong_type(index, format!("compatible with {common}")))?;
+        }
+        for index in indexes {
+            self.cast(index, &common)?;
+        }
+        Ok(common)
+    }
+
+    /// An argument that has to be a constant.
+    pub fn constant(&self, index: usize) -> Result<&Typed> {
+        let constant = self.args.get(index).filter(|arg| arg.as_literal().is_some());
+        constant.ok_or_else(|| self.wrong(format!("argument {} must be a constant", index + 1)))
+    }
+
+    /// Ends the binding with the code that runs on each batch. What `kernel` captures must follow from
+    /// the arguments' types, their constant values and the context: those are the call's identity.
+    pub fn kernel(
+        self,
+        result: HiveType,
+        kernel: impl Fn(&Args) -> Result<ArrayRef> + Send + Sync + 'static,
+    ) -> Typed {
+        udf::bind(self.function.name, self.function.volatile, self.args, result, self.cx, Box::new(kernel))
+    }
+
+    pub fn wrong_count(&self) -> Error {
+        Error::ArgumentCount { signature: self.function.signature(), found: self.args.len() }
+    }
+
+    /// `expected` completes "must be".
+    pub fn wrong_type(&self, index: usize, expected: impl Into<String>) -> Error {
+        Error::ArgumentType {
+            function: self.function.name,
+            position: index + 1,
+            expected: expected.into(),
+            found: self.data_type(index).clone(),
+        }
+    }
+
+    pub fn wrong(&self, reason: impl Into<String>) -> Error {
+        Error::Arguments { function: self.function.name, reason: reason.into() }
+    }
+}

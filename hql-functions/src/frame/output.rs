@@ -1,0 +1,145 @@
+//! The Rust types that a plain kernel may return, and how each is gathered into an array.
+
+use std::sync::Arc;
+
+use arrow::array::{
+    ArrayData, ArrayRef, BinaryViewBuilder, BooleanBuilder, NullBufferBuilder, StringViewBuilder, make_array,
+};
+use arrow::buffer::{NullBuffer, ScalarBuffer};
+use arrow::datatypes::{ArrowNativeType, DataType};
+
+use crate::Result;
+
+/// An array of any primitive type that is held as `T`.
+pub(crate) fn primitive_array<T: ArrowNativeType>(
+    values: impl Into<ScalarBuffer<T>>,
+    nulls: Option<NullBuffer>,
+    data_type: &DataType,
+) -> Result<ArrayRef> {
+    let values = values.into();
+    let data = ArrayData::builder(data_type.clone()).len(values.len()).nulls(nulls);
+    Ok(make_array(data.add_buffer(values.into_inner()).build()?))
+}
+
+/// An array under construction.
+pub(crate) trait Sink {
+    fn with_capacity(rows: usize) -> Self;
+    fn push_null(&mut self);
+    fn finish(self, data_type: &DataType) -> Result<ArrayRef>;
+}
+
+/// One row's result.
+pub(crate) trait Output {
+    type Sink: Sink;
+    fn push(self, sink: &mut Self::Sink) -> Result<()>;
+}
+
+pub(crate) struct Natives<T> {
+    values: Vec<T>,
+    nulls: NullBufferBuilder,
+}
+
+impl<T: ArrowNativeType> Sink for Natives<T> {
+    fn with_capacity(rows: usize) -> Self {
+        Self { values: Vec::with_capacity(rows), nulls: NullBufferBuilder::new(rows) }
+    }
+
+    /// Validity is caught up only here, so that a row with a value costs a single store.
+    fn push_null(&mut self) {
+        self.nulls.append_n_non_nulls(self.values.len() - self.nulls.len());
+        self.nulls.append_null();
+        self.values.push(T::default());
+    }
+
+    fn finish(mut self, data_type: &DataType) -> Result<ArrayRef> {
+        self.nulls.append_n_non_nulls(self.values.len() - self.nulls.len());
+        primitive_array(self.values, self.nulls.finish(), data_type)
+    }
+}
+
+macro_rules! native_output {
+    ($($native:ty),*) => {$(
+        impl Output for $native {
+            type Sink = Natives<$native>;
+            #[inline]
+            fn push(self, sink: &mut Self::Sink) -> Result<()> {
+                sink.values.push(self);
+                Ok(())
+            }
+        }
+    )*};
+}
+native_output!(i8, i16, i32, i64, i128, f32, f64);
+
+macro_rules! built_output {
+    ($($value:ty => $builder:ty),*) => {$(
+        impl Sink for $builder {
+            fn with_capacity(rows: usize) -> Self {
+                <$builder>::with_capacity(rows)
+            }
+            fn push_null(&mut self) {
+                self.append_null();
+            }
+            fn finish(mut self, _: &DataType) -> Result<ArrayRef> {
+                Ok(Arc::new(<$builder>::finish(&mut self)))
+            }
+        }
+
+        impl Output for $value {
+            type Sink = $builder;
+            #[inline]
+            fn push(self, sink: &mut $builder) -> Result<()> {
+                sink.append_value(self);
+                Ok(())
+            }
+        }
+    )*};
+}
+built_output!(bool => BooleanBuilder, &str => StringViewBuilder, &[u8] => BinaryViewBuilder);
+
+impl<T: Output> Output for Option<T> {
+    type Sink = T::Sink;
+    #[inline]
+    fn push(self, sink: &mut T::Sink) -> Result<()> {
+        match self {
+            Some(value) => return value.push(sink),
+            None => sink.push_null(),
+        }
+        Ok(())
+    }
+}
+
+impl<T: Output> Output for Result<T> {
+    type Sink = T::Sink;
+    #[inline]
+    fn push(self, sink: &mut T::Sink) -> Result<()> {
+        self?.push(sink)
+    }
+}
+
+/// What a kernel that writes into a buffer returns.
+pub(crate) trait Outcome {
+    /// False for NULL.
+    fn has_value(self) -> Result<bool>;
+}
+
+impl Outcome for () {
+    #[inline]
+    fn has_value(self) -> Result<bool> {
+        Ok(true)
+    }
+}
+
+impl Outcome for Option<()> {
+    #[inline]
+    fn has_value(self) -> Result<bool> {
+        Ok(self.is_some())
+    }
+}
+
+impl<T: Outcome> Outcome for Result<T> {
+    #[inline]
+    fn has_value(self) -> Result<bool> {
+        self?.has_value()
+    }
+}

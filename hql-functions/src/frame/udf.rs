@@ -1,0 +1,157 @@
+//! The one DataFusion scalar function that carries every kernel, and the folding of constants.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions};
+use arrow::datatypes::{DataType, Schema};
+use datafusion::common::{DFSchema, ScalarValue};
+use datafusion::error::Result as EngineResult;
+use datafusion::logical_expr::execution_props::ExecutionProps;
+use datafusion::logical_expr::expr::ScalarFunction;
+use datafusion::logical_expr::{
+    ColumnarValue, Expr, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility,
+};
+use datafusion::physical_expr::create_physical_expr;
+use hql_parser::HiveType;
+use hql_storage::arrow_type;
+
+use super::Args;
+use crate::{Context, Result, Typed};
+
+type Kernel = Box<dyn Fn(&Args) -> Result<ArrayRef> + Send + Sync>;
+
+/// All that a kernel was made from, so that it can be made again elsewhere.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Identity {
+    pub name: &'static str,
+    pub types: Vec<HiveType>,
+    constants: Vec<Option<ScalarValue>>,
+    pub result: HiveType,
+    pub cx: Context,
+}
+
+struct HiveFunction {
+    identity: Identity,
+    /// DataFusion tells some expressions apart by their text, so a cast's shows its type.
+    label: String,
+    signature: Signature,
+    arrow_result: DataType,
+    kernel: Kernel,
+}
+
+pub(super) fn bind(
+    name: &'static str,
+    volatile: bool,
+    args: Vec<Typed>,
+    result: HiveType,
+    cx: &Context,
+    kernel: Kernel,
+) -> Typed {
+    let constants = args.iter().map(|arg| arg.as_literal().cloned()).collect();
+    let (exprs, types) = args.into_iter().map(|arg| (arg.expr, arg.data_type)).unzip();
+    let function = HiveFunction {
+        label: if name == "cast" { format!("cast<{result}>") } else { name.to_owned() },
+        signature: Signature::user_defined(if volatile {
+            Volatility::Volatile
+        } else {
+            Volatility::Immutable
+        }),
+        arrow_result: arrow_type(&result),
+        identity: Identity { name, types, constants, result: result.clone(), cx: cx.clone() },
+        kernel,
+    };
+    let udf = Arc::new(ScalarUDF::new_from_impl(function));
+    Typed::new(Expr::ScalarFunction(ScalarFunction::new_udf(udf, exprs)), result)
+}
+
+/// Applies a kernel that has no row of its own, such as a cast, and folds it over constants.
+pub(crate) fn apply(
+    name: &'static str,
+    args: Vec<Typed>,
+    result: HiveType,
+    cx: &Context,
+    kernel: impl Fn(&Args) -> Result<ArrayRef> + Send + Sync + 'static,
+) -> Typed {
+    let constant = args.iter().all(|arg| arg.as_literal().is_some());
+    let bound = bind(name, false, args, result, cx, Box::new(kernel));
+    if constant { fold(bound) } else { bound }
+}
+
+/// Evaluates an expression over constants. One that fails stays as it is, since it may stand in a branch
+/// that no row takes.
+pub(crate) fn fold(value: Typed) -> Typed {
+    if value.as_literal().is_some() {
+        return value;
+    }
+    match evaluate(&value.expr) {
+        Ok(constant) => Typed::literal(constant, value.data_type),
+        Err(_) => value,
+    }
+}
+
+fn evaluate(expr: &Expr) -> EngineResult<ScalarValue> {
+    let one_row = RecordBatchOptions::new().with_row_count(Some(1));
+    let batch = RecordBatch::try_new_with_options(Arc::new(Schema::empty()), vec![], &one_row)?;
+    match create_physical_expr(expr, &DFSchema::empty(), &ExecutionProps::new(), &Default::default())?
+        .evaluate(&batch)?
+    {
+        ColumnarValue::Scalar(value) => Ok(value),
+        ColumnarValue::Array(array) => ScalarValue::try_from_array(&array, 0),
+    }
+}
+
+impl ScalarUDFImpl for HiveFunction {
+    fn name(&self) -> &str {
+        &self.label
+    }
+
+    fn signature(&self) -> &Signature {
+        &self.signature
+    }
+
+    fn coerce_types(&self, types: &[DataType]) -> EngineResult<Vec<DataType>> {
+        Ok(types.to_vec())
+    }
+
+    fn return_type(&self, _: &[DataType]) -> EngineResult<DataType> {
+        Ok(self.arrow_result.clone())
+    }
+
+    fn invoke_with_args(&self, input: ScalarFunctionArgs) -> EngineResult<ColumnarValue> {
+        let constant = self.signature.volatility != Volatility::Volatile
+            && input.number_rows > 0
+            && input.args.iter().all(|arg| matches!(arg, ColumnarValue::Scalar(_)));
+        let rows = if constant { 1 } else { input.number_rows };
+        if rows == 0 {
+            return Ok(ColumnarValue::Array(arrow::array::new_empty_array(&self.arrow_result)));
+        }
+        let array = (self.kernel)(&Args::new(&self.identity, &self.arrow_result, input.args, rows)?)?;
+        Ok(if constant {
+            ColumnarValue::Scalar(ScalarValue::try_from_array(&array, 0)?)
+        } else {
+            ColumnarValue::Array(array)
+        })
+    }
+}
+
+impl PartialEq for HiveFunction {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity == other.identity
+    }
+}
+
+impl Eq for HiveFunction {}
+
+impl Hash for HiveFunction {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.label.hash(state);
+    }
+}
+
+impl fmt::Debug for HiveFunction {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.identity.fmt(f)
+    }
+}
