@@ -23,6 +23,7 @@
 
 mod error;
 mod format;
+pub mod hash;
 mod location;
 mod parquet;
 mod partition;

@@ -1,0 +1,38 @@
+//! What a writing statement is bound to: rows, and where they go.
+
+use std::sync::Arc;
+
+use datafusion::logical_expr::LogicalPlan;
+use hql_catalog::Table;
+use hql_parser::Column;
+use hql_storage::{FileFormat, Location};
+
+/// One `INSERT` clause, or the query of a `CREATE TABLE … AS SELECT`.
+pub(crate) struct Write {
+    /// Every data column of the target and then its dynamic partition keys, already cast.
+    pub rows: LogicalPlan,
+    pub target: Target,
+    pub mode: Mode,
+}
+
+/// What becomes of the rows that are there already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Append,
+    /// With dynamic keys, replaces only the partitions that get rows.
+    Overwrite,
+}
+
+/// Where rows go.
+pub(crate) enum Target {
+    Table {
+        table: Arc<Table>,
+        /// For each partition key, its checked value, or `None` to take it from the rows.
+        partition: Vec<Option<String>>,
+        /// Writes nothing if the partition exists.
+        if_not_exists: bool,
+    },
+    /// A table that the same commit creates. All of its partition keys are dynamic.
+    NewTable(Box<Table>),
+    Directory { location: Location, format: FileFormat, columns: Vec<Column> },
+}

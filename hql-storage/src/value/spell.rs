@@ -1,0 +1,203 @@
+//! Spells single values as Hive does, appending to a buffer without allocating.
+
+use std::io::Write;
+
+use jiff::Timestamp;
+use jiff::tz::{Offset, TimeZone};
+
+use super::NANOS_PER_SECOND as NANOS;
+
+const DAY: i64 = 86_400;
+
+/// Appends an integer.
+#[inline]
+pub fn write_integer(value: i64, out: &mut Vec<u8>) {
+    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+}
+
+/// Appends a `DOUBLE` as Java spells it: `0.001`, `1.0E7`, `NaN`, `-Infinity`.
+pub fn write_double(value: f64, out: &mut Vec<u8>) {
+    write_floating(value, value, f64::MANTISSA_DIGITS, out);
+}
+
+/// Appends a `FLOAT` as Java spells it.
+pub fn write_float(value: f32, out: &mut Vec<u8>) {
+    write_floating(value, value.into(), f32::MANTISSA_DIGITS, out);
+}
+
+fn write_floating<F>(value: F, wide: f64, precision: u32, out: &mut Vec<u8>)
+where
+    F: ryu::Float + std::fmt::LowerExp,
+{
+    let size = wide.abs();
+    if size == 0.0 || (1e-3..1e7).contains(&size) {
+        out.extend_from_slice(ryu::Buffer::new().format_finite(value).as_bytes());
+    } else if wide.is_nan() {
+        out.extend_from_slice(b"NaN");
+    } else if wide.is_infinite() {
+        out.extend_from_slice(if wide < 0.0 { b"-Infinity" } else { b"Infinity" });
+    } else if size.fract() == 0.0 && size < i64::MAX as f64 {
+        write_whole_floating(wide as i64, precision, out);
+    } else {
+        let start = out.len();
+        let _ = write!(out, "{value:e}");
+        if !out[start..].contains(&b'.') {
+            // Java wants two digits. The second is 0, except where so few bits are left that it tells.
+            out.truncate(start);
+            let _ = write!(out, "{wide:.1e}");
+        }
+        out[start..].make_ascii_uppercase();
+    }
+}
+
+/// Java 8, on which Hive runs, gives a whole number more digits than the shortest spelling has:
+/// it rounds away only those below a quarter of the last bit.
+fn write_whole_floating(value: i64, precision: u32, out: &mut Vec<u8>) {
+    let size = value.unsigned_abs();
+    let dropped = size.ilog2().checked_sub(precision + 1).map_or(0, |bits| (1u64 << bits).ilog10());
+    let unit = 10u64.pow(dropped);
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format((size + unit / 2) / unit);
+    let (first, rest) = digits.split_at(1);
+    let fraction = Some(rest.trim_end_matches('0')).filter(|digits| !digits.is_empty()).unwrap_or("0");
+    let sign = if value < 0 { "-" } else { "" };
+    let _ = write!(out, "{sign}{first}.{fraction}E{}", rest.len() as u32 + dropped);
+}
+
+/// Appends a decimal with exactly `scale` digits after the point.
+#[inline]
+pub fn write_decimal(unscaled: i128, scale: u8, out: &mut Vec<u8>) {
+    if unscaled < 0 {
+        out.push(b'-');
+    }
+    let mut buffer = itoa::Buffer::new();
+    let digits = match u64::try_from(unscaled.unsigned_abs()) {
+        Ok(narrow) => buffer.format(narrow),
+        Err(_) => buffer.format(unscaled.unsigned_abs()),
+    };
+    let scale = usize::from(scale);
+    let (whole, fraction) = digits.as_bytes().split_at(digits.len().saturating_sub(scale));
+    out.extend_from_slice(if whole.is_empty() { b"0" } else { whole });
+    if scale > 0 {
+        out.push(b'.');
+        out.resize(out.len() + scale - fraction.len(), b'0');
+        out.extend_from_slice(fraction);
+    }
+}
+
+/// The same number without zeros at the end of its fraction, as Hive holds a decimal.
+pub fn trim_decimal(mut unscaled: i128, mut scale: u8) -> (i128, u8) {
+    while scale > 0 && unscaled % 10 == 0 {
+        unscaled /= 10;
+        scale -= 1;
+    }
+    (unscaled, scale)
+}
+
+/// The year, month and day of a count of days since 1970 in the proleptic Gregorian calendar.
+#[inline]
+pub fn civil_from_days(days: i32) -> (i32, u32, u32) {
+    // Years start in March here, so that the leap day comes last. 400 years hold 146,097 days.
+    let days = i64::from(days) + 719_468;
+    let (era, day_of_era) = (days.div_euclid(146_097) as i32, days.rem_euclid(146_097) as u32);
+    let year_of_era = (day_of_era - day_of_era / 1460 + day_of_era / 36_524 - day_of_era / 146_096) / 365;
+    let day_of_year = day_of_era - (365 * year_of_era + year_of_era / 4 - year_of_era / 100);
+    let month = (5 * day_of_year + 2) / 153;
+    let day = day_of_year - (153 * month + 2) / 5 + 1;
+    let year = era * 400 + year_of_era as i32;
+    if month < 10 { (year, month + 3, day) } else { (year + 1, month - 9, day) }
+}
+
+/// Whole seconds, rounded down, and the nanoseconds past them.
+#[inline]
+pub fn split_nanos(nanos: i128) -> (i64, u32) {
+    match i64::try_from(nanos) {
+        Ok(narrow) => (narrow.div_euclid(NANOS as i64), narrow.rem_euclid(NANOS as i64) as u32),
+        Err(_) => (nanos.div_euclid(NANOS) as i64, nanos.rem_euclid(NANOS) as u32),
+    }
+}
+
+#[inline]
+fn two_digits(value: u32) -> [u8; 2] {
+    [b'0' + (value / 10) as u8, b'0' + (value % 10) as u8]
+}
+
+/// Appends a date, given as days since 1970: `2024-02-29`.
+#[inline]
+pub fn write_date(days: i32, out: &mut Vec<u8>) {
+    let (year, month, day) = civil_from_days(days);
+    let ([m0, m1], [d0, d1]) = (two_digits(month), two_digits(day));
+    if let year @ 0..=9999 = year {
+        let ([c0, c1], [y0, y1]) = (two_digits(year as u32 / 100), two_digits(year as u32 % 100));
+        out.extend_from_slice(&[c0, c1, y0, y1, b'-', m0, m1, b'-', d0, d1]);
+    } else {
+        let _ = write!(out, "{year:+05}-{month:02}-{day:02}");
+    }
+}
+
+fn write_clock(second_of_day: u32, out: &mut Vec<u8>) {
+    let [h0, h1] = two_digits(second_of_day / 3600);
+    let [m0, m1] = two_digits(second_of_day / 60 % 60);
+    let [s0, s1] = two_digits(second_of_day % 60);
+    out.extend_from_slice(&[b' ', h0, h1, b':', m0, m1, b':', s0, s1]);
+}
+
+/// Appends the point and nine digits, less the zeros at the end, down to `least` digits.
+fn write_fraction(mut nanos: u32, least: usize, out: &mut Vec<u8>) {
+    let mut text = [b'.'; 10];
+    for digit in text[1..].iter_mut().rev() {
+        *digit = b'0' + (nanos % 10) as u8;
+        nanos /= 10;
+    }
+    let last = text.iter().rposition(|&digit| digit != b'0').unwrap_or(0);
+    out.extend_from_slice(&text[..=last.max(least)]);
+}
+
+/// Appends a timestamp, given as nanoseconds since 1970: `2024-02-29 12:00:00.5`.
+pub fn write_timestamp(nanos: i128, out: &mut Vec<u8>) {
+    let (seconds, nanos) = split_nanos(nanos);
+    write_date(seconds.div_euclid(DAY) as i32, out);
+    write_clock(seconds.rem_euclid(DAY) as u32, out);
+    if nanos != 0 {
+        write_fraction(nanos, 1, out);
+    }
+}
+
+/// How far `zone`'s clocks are from UTC at an instant, given as seconds since 1970.
+pub fn offset_at(zone: &TimeZone, seconds: i64) -> Offset {
+    // jiff's instants end a day before Hive's do.
+    let nearest = if seconds < 0 { Timestamp::MIN } else { Timestamp::MAX };
+    zone.to_offset(Timestamp::from_second(seconds).unwrap_or(nearest))
+}
+
+/// Appends an instant as the clocks of `zone` show it: `2024-02-29 12:00:00.0 US/Pacific`.
+pub fn write_timestamp_in_zone(nanos: i128, zone: &TimeZone, out: &mut Vec<u8>) {
+    let (seconds, fraction) = split_nanos(nanos);
+    let offset = offset_at(zone, seconds).seconds();
+    write_timestamp(nanos + i128::from(offset) * NANOS, out);
+    if fraction == 0 {
+        out.extend_from_slice(b".0");
+    }
+    let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60);
+    let _ = match zone.iana_name() {
+        Some(name) => write!(out, " {name}"),
+        None => write!(out, " {sign}{:02}:{:02}", minutes / 60, minutes % 60),
+    };
+}
+
+/// Appends an interval of months: `-1-2`.
+pub fn write_interval_year_month(months: i32, out: &mut Vec<u8>) {
+    let (sign, months) = (if months < 0 { "-" } else { "" }, months.unsigned_abs());
+    let _ = write!(out, "{sign}{}-{}", months / 12, months % 12);
+}
+
+/// Appends an interval of nanoseconds: `-1 02:03:04.000000000`.
+pub fn write_interval_day_time(nanos: i128, out: &mut Vec<u8>) {
+    if nanos < 0 {
+        out.push(b'-');
+    }
+    let (seconds, nanos) = split_nanos(nanos.saturating_abs());
+    write_integer(seconds / DAY, out);
+    write_clock(seconds.rem_euclid(DAY) as u32, out);
+    write_fraction(nanos, 9, out);
+}
