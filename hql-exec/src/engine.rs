@@ -1,0 +1,155 @@
+//! DataFusion, set up to optimise and run plans that are already bound. It has no catalog and no
+//! functions of its own here, and is built only when a session first runs a query.
+
+use std::num::NonZeroUsize;
+use std::sync::{Arc, OnceLock};
+
+use arrow::array::RecordBatch;
+use datafusion::error::Result as EngineResult;
+use datafusion::execution::disk_manager::{DiskManager, DiskManagerMode};
+use datafusion::execution::memory_pool::{GreedyMemoryPool, TrackConsumersPool};
+use datafusion::execution::runtime_env::RuntimeEnvBuilder;
+use datafusion::execution::{
+    SendableRecordBatchStream, SessionState, SessionStateBuilder, SpillFile, TempFileFactory,
+};
+use datafusion::logical_expr::LogicalPlan;
+use datafusion::physical_plan::{ExecutionPlan, execute_stream};
+use datafusion::prelude::SessionConfig;
+use futures::StreamExt;
+use tokio::runtime::Runtime;
+
+use crate::session::{Scratch, guarded};
+use crate::{Cancellation, Error, Result, Session, memory};
+
+/// Expressions are evaluated recursively, and may be deep. Untouched stack costs no memory.
+const WORKER_STACK: usize = 32 << 20;
+
+/// The threads that every session of this process shares.
+fn runtime() -> Result<&'static Runtime> {
+    static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
+    let runtime = RUNTIME.get_or_init(|| {
+        tokio::runtime::Builder::new_multi_thread()
+            .thread_name("hql-worker")
+            .thread_stack_size(WORKER_STACK)
+            .enable_all()
+            .build()
+    });
+    runtime.as_ref().map_err(|error| Error::execution(format!("cannot start threads: {error}")))
+}
+
+fn block_on<T>(cancellation: &Cancellation, work: impl Future<Output = Result<T>>) -> Result<T> {
+    runtime()?.block_on(async {
+        tokio::select! {
+            biased;
+            () = cancellation.cancelled() => Err(Error::Cancelled),
+            result = work => result,
+        }
+    })
+}
+
+impl Session {
+    /// Optimises and starts a plan.
+    pub(crate) fn run_plan(&self, plan: LogicalPlan) -> Result<Batches> {
+        self.run_physical(self.plan(plan)?)
+    }
+
+    /// Optimises a plan and chooses its operators.
+    pub(crate) fn plan(&self, plan: LogicalPlan) -> Result<Arc<dyn ExecutionPlan>> {
+        let state = self.engine()?;
+        // The analyzer is skipped: the binder has left it no types to coerce.
+        let plan = state.optimizer().optimize(plan, state, |_, _| {})?;
+        self.block_on(async { Ok(state.query_planner().create_physical_plan(&plan, state).await?) })
+    }
+
+    /// Starts a plan, merging its partitions into one stream.
+    pub(crate) fn run_physical(&self, plan: Arc<dyn ExecutionPlan>) -> Result<Batches> {
+        let context = self.engine()?.task_ctx();
+        let stream = self.block_on(async { Ok(execute_stream(plan, context)?) })?;
+        Ok(Batches { stream, cancellation: self.cancellation().clone() })
+    }
+
+    /// Waits for `work`, which is dropped if the statement is cancelled.
+    pub(crate) fn block_on<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        block_on(self.cancellation(), work)
+    }
+
+    /// The bytes that a statement's sorts, groups, joins and write buffers may hold.
+    pub(crate) fn memory_limit(&self) -> usize {
+        let limit = self.settings().bytes("hql.memory.limit").unwrap_or_else(memory::default_limit);
+        usize::try_from(limit).unwrap_or(usize::MAX)
+    }
+
+    /// How many parts of a statement run at once.
+    pub(crate) fn threads(&self) -> usize {
+        static CORES: OnceLock<usize> = OnceLock::new();
+        match self.settings().number("hql.threads") {
+            Some(threads @ 1..) => threads.min(1024) as usize,
+            _ => *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get)),
+        }
+    }
+
+    pub(crate) fn engine(&self) -> Result<&SessionState> {
+        if let Some(state) = self.engine.get() {
+            return Ok(state);
+        }
+        let state = self.build_engine()?;
+        Ok(self.engine.get_or_init(|| state))
+    }
+
+    fn build_engine(&self) -> Result<SessionState> {
+        let mut config = SessionConfig::new()
+            .with_create_default_catalog_and_schema(false)
+            .with_target_partitions(self.threads());
+        // Scans are parallel already, and dealing batches out would lose their order.
+        config.options_mut().optimizer.enable_round_robin_repartition = false;
+
+        let pool = TrackConsumersPool::new(GreedyMemoryPool::new(self.memory_limit()), NonZeroUsize::MIN);
+        let spill = SpillToScratch { scratch: self.scratch.clone(), disk: OnceLock::new() };
+        let environment = RuntimeEnvBuilder::new()
+            .with_memory_pool(Arc::new(pool))
+            .with_disk_manager_builder(
+                DiskManager::builder().with_mode(DiskManagerMode::Custom(Arc::new(spill))),
+            )
+            .build_arc()?;
+        Ok(SessionStateBuilder::new()
+            .with_session_id(String::new())
+            .with_config(config)
+            .with_runtime_env(environment)
+            .with_analyzer_rules(Vec::new())
+            .build())
+    }
+}
+
+/// The batches of a running plan. Dropping it stops the plan.
+pub(crate) struct Batches {
+    stream: SendableRecordBatchStream,
+    cancellation: Cancellation,
+}
+
+impl Iterator for Batches {
+    type Item = Result<RecordBatch>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let next = async { Ok(self.stream.next().await.transpose()?) };
+        guarded(|| block_on(&self.cancellation, next)).transpose()
+    }
+}
+
+/// Puts spill files in the scratch folder, without making it for queries that never spill.
+struct SpillToScratch {
+    scratch: Arc<Scratch>,
+    disk: OnceLock<Arc<DiskManager>>,
+}
+
+impl TempFileFactory for SpillToScratch {
+    fn create_temp_file(&self, description: &str) -> EngineResult<Arc<dyn SpillFile>> {
+        if let Some(disk) = self.disk.get() {
+            return disk.create_tmp_file(description);
+        }
+        let disk = DiskManager::builder()
+            .with_mode(DiskManagerMode::Directories(vec![self.scratch.path()?.to_owned()]))
+            .with_max_temp_directory_size(u64::MAX)
+            .build()?;
+        self.disk.get_or_init(|| Arc::new(disk)).create_tmp_file(description)
+    }
+}

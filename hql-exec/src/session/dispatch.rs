@@ -1,0 +1,120 @@
+//! Takes one statement from text to its output.
+
+use std::borrow::Cow;
+
+use hql_parser::Quoting;
+use hql_parser::ast::{Command, Statement};
+use jiff::Timestamp;
+
+use super::guarded;
+use crate::paths::suggest_mount;
+use crate::{Error, Output, Result, Session, Warnings};
+
+/// A statement's text with its variables filled in. The spans of errors refer to this text.
+pub(crate) struct Expanded<'a> {
+    pub text: Cow<'a, str>,
+    undefined: Vec<String>,
+}
+
+impl Session {
+    /// Runs one statement. A query's rows are computed as they are read, and its tables stay locked
+    /// against change until they have all been read or are dropped.
+    pub fn execute(&mut self, sql: &str) -> Result<Output> {
+        let statement = self.prepare(&self.expand(sql)?)?;
+        self.run(&statement)
+    }
+
+    pub(crate) fn expand<'a>(&self, sql: &'a str) -> Result<Expanded<'a>> {
+        if !self.settings.bool("hive.variable.substitute") {
+            return Ok(Expanded { text: sql.into(), undefined: Vec::new() });
+        }
+        let substituted = hql_parser::substitute(sql, |name| self.variables.lookup(name, &self.settings))?;
+        Ok(Expanded { text: substituted.text, undefined: substituted.undefined })
+    }
+
+    /// Begins a statement, and parses it.
+    pub(crate) fn prepare(&mut self, sql: &Expanded) -> Result<Statement> {
+        self.began = Timestamp::now();
+        self.cancellation.reset();
+        self.progress.reset();
+        self.warnings.begin_statement();
+
+        let parsed = guarded(|| Ok(hql_parser::parse_statement_with(&sql.text, self.parser_options())?));
+        for name in &sql.undefined {
+            if !parsed.as_ref().is_ok_and(changes_nothing) {
+                return Err(self.undefined_variable(name, &sql.text));
+            }
+            self.warn(format!("${{{name}}} is not defined, and stays as it is written"));
+        }
+        parsed
+    }
+
+    pub(crate) fn parser_options(&self) -> hql_parser::Options {
+        let setting = self.settings.get("hive.support.quoted.identifiers").unwrap_or_default();
+        let quoting = match setting.to_ascii_lowercase().as_str() {
+            "none" => Quoting::None,
+            "standard" => Quoting::Standard,
+            _ => Quoting::Column,
+        };
+        hql_parser::Options { quoting }
+    }
+
+    fn undefined_variable(&self, name: &str, text: &str) -> Error {
+        let written = format!("${{{name}}}");
+        let start = text.find(&written).unwrap_or_default();
+        let help = match name.split_once(':') {
+            None if self.settings.is_set(name) => format!("{name} is a setting: write ${{hiveconf:{name}}}"),
+            Some(("env", name)) => format!("export {name} before starting hql"),
+            Some(("hiveconf", name)) => format!("define it with --hiveconf {name}=VALUE or SET {name}=VALUE"),
+            Some(("system", _)) => format!("define it with SET {name}=VALUE"),
+            _ => {
+                let name = name.trim_start_matches("hivevar:");
+                format!("define it with --hivevar {name}=VALUE or SET hivevar:{name}=VALUE")
+            }
+        };
+        let span = hql_parser::Span::new(start, start + written.len());
+        Error::UndefinedVariable { name: name.into() }.at(span).with_help(help)
+    }
+
+    /// Runs a statement that [`Self::prepare`] gave.
+    pub(crate) fn run(&mut self, statement: &Statement) -> Result<Output> {
+        let ending = EndOfStatement(self.warnings.clone());
+        match guarded(|| self.dispatch(statement)).map_err(suggest_mount)? {
+            Output::Rows(rows) => Ok(rows.in_zone(self.zone().clone()).holding(ending).into()),
+            output => Ok(output),
+        }
+    }
+
+    fn dispatch(&mut self, statement: &Statement) -> Result<Output> {
+        match statement {
+            Statement::CreateMacro(definition) => self.create_macro(definition),
+            Statement::DropMacro { name, if_exists } => self.drop_macro(name, *if_exists),
+            Statement::Command(command) => self.run_cli_command(command),
+            Statement::Unsupported(statement) => {
+                Err(Error::unsupported(&statement.what).at(statement.span).with_help(statement.advice))
+            }
+            _ => Err(Error::unsupported("This statement")),
+        }
+    }
+}
+
+/// Whether a statement may go ahead with a variable undefined. `SET` may: the variable is looked
+/// for again when the value is used.
+fn changes_nothing(statement: &Statement) -> bool {
+    matches!(
+        statement,
+        Statement::Query(_)
+            | Statement::Show(_)
+            | Statement::Describe(_)
+            | Statement::Command(Command::Set { .. } | Command::ShowSetting(_))
+    ) || matches!(statement, Statement::Explain(explain) if changes_nothing(&explain.statement))
+}
+
+/// Raises the warnings that sum a statement up, once its last row is read.
+struct EndOfStatement(Warnings);
+
+impl Drop for EndOfStatement {
+    fn drop(&mut self) {
+        self.0.end_statement();
+    }
+}

@@ -1,0 +1,61 @@
+//! What a session starts with.
+
+use std::env;
+use std::path::Path;
+
+use hql_storage::{Location, Store};
+
+use crate::paths::Resolver;
+use crate::{Error, Mount, PathKind, Result, Settings};
+
+/// What [`Session::with_options`](crate::Session::with_options) starts a session with.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// A local folder, or a location under a mount. With none, `hive.metastore.warehouse.dir` is used,
+    /// else a folder in the user's data directory.
+    pub warehouse: Option<String>,
+    /// The configuration, which `RESET` also goes back to.
+    pub settings: Settings,
+    /// Values for `${name}` and `${hivevar:name}`.
+    pub variables: Vec<(String, String)>,
+    /// Production prefixes, and the local folders that stand for them.
+    pub mounts: Vec<Mount>,
+    /// The way to the files.
+    pub store: Store,
+}
+
+impl Options {
+    /// The defaults, with the warehouse in a local folder.
+    pub fn new(warehouse: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self { warehouse: Some(Location::local(warehouse)?.uri()), ..Self::default() })
+    }
+
+    pub(super) fn find_warehouse(&self, settings: &Settings, user: &str) -> Result<Location> {
+        let default_fs = settings.get("fs.defaultFS").unwrap_or_default();
+        let resolver = Resolver { default_fs, mounts: &self.mounts, user };
+        if let Some(chosen) = &self.warehouse {
+            return Resolver { default_fs: "file:///", ..resolver }.resolve(chosen, PathKind::Default);
+        }
+        if let Some(configured) = settings.get("hive.metastore.warehouse.dir") {
+            return resolver.resolve(configured, PathKind::Default);
+        }
+        if Location::parse(default_fs)?.scheme().is_some() {
+            return resolver.resolve("/user/hive/warehouse", PathKind::Default);
+        }
+        let data = dirs::data_dir().ok_or_else(|| {
+            Error::execution("This user has no data directory to keep a warehouse in")
+                .with_help("pass --warehouse DIR")
+        })?;
+        Ok(Location::local(data.join("hql").join("warehouse"))?)
+    }
+}
+
+/// The user's name, as Hadoop finds it where there is no Kerberos.
+pub(super) fn user_name() -> String {
+    let mut names =
+        ["HADOOP_USER_NAME", "USER", "LOGNAME"].into_iter().filter_map(|name| env::var(name).ok());
+    let user = rustix::process::geteuid();
+    names
+        .find(|name| !name.is_empty() && !name.contains('/') && !name.starts_with('.'))
+        .unwrap_or_else(|| if user.is_root() { "root".into() } else { user.as_raw().to_string() })
+}

@@ -1,0 +1,73 @@
+//! The settings that hql acts on, with their defaults.
+
+/// What a setting's value must look like.
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Text,
+    Switch,
+    Number,
+    Size,
+    Zone,
+    OneOf(&'static [&'static str]),
+}
+
+pub(super) struct Setting {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub default: Option<&'static str>,
+}
+
+const fn setting(name: &'static str, kind: Kind, default: &'static str) -> Setting {
+    Setting { name, kind, default: Some(default) }
+}
+
+/// A setting that does nothing until the user gives it a value.
+const fn unset(name: &'static str, kind: Kind) -> Setting {
+    Setting { name, kind, default: None }
+}
+
+pub(super) fn find(name: &str) -> Option<&'static Setting> {
+    KNOWN.iter().find(|setting| setting.name == name)
+}
+
+use Kind::{Number, OneOf, Size, Switch, Text, Zone};
+
+pub(super) const KNOWN: &[Setting] = &[
+    // Places
+    setting("fs.defaultFS", Text, "file:///"),
+    unset("hive.metastore.warehouse.dir", Text),
+    setting("hive.exec.scratchdir", Text, "/tmp/hive"),
+    // Scripts and output
+    setting("hive.cli.errors.ignore", Switch, "false"),
+    setting("hive.cli.print.current.db", Switch, "false"),
+    setting("hive.cli.print.escape.crlf", Switch, "false"),
+    setting("hive.cli.print.header", Switch, "false"),
+    setting("hive.variable.substitute", Switch, "true"),
+    // Resources
+    unset("hql.memory.limit", Size),
+    unset("hql.threads", Number),
+    // Queries
+    setting("hive.default.nulls.last", Switch, "true"),
+    setting("hive.groupby.position.alias", Switch, "false"),
+    setting("hive.orderby.position.alias", Switch, "true"),
+    setting("hive.local.time.zone", Zone, "LOCAL"),
+    setting("hive.support.quoted.identifiers", OneOf(&["none", "column", "standard"]), "column"),
+    // Tables
+    setting("hive.default.fileformat", Text, "TextFile"),
+    setting("hive.display.partition.cols.separately", Switch, "true"),
+    setting("hive.exec.drop.ignorenonexistent", Switch, "true"),
+    // Reading files
+    setting("hive.fileformat.check", Switch, "true"),
+    // Writing
+    setting("hive.exec.compress.output", Switch, "false"),
+    setting("hive.exec.default.partition.name", Text, "__HIVE_DEFAULT_PARTITION__"),
+    setting("hive.exec.dynamic.partition", Switch, "true"),
+    setting("hive.merge.cardinality.check", Switch, "true"),
+    // Locks and the trash
+    // Guards for a shared cluster
+    setting("hive.exec.dynamic.partition.mode", Text, "nonstrict"),
+    setting("hive.mapred.mode", Text, "nonstrict"),
+    unset("hive.exec.max.created.files", Number),
+    unset("hive.exec.max.dynamic.partitions", Number),
+    unset("hive.exec.max.dynamic.partitions.pernode", Number),
+];

@@ -1,0 +1,118 @@
+//! Hive's configuration, which `SET` changes.
+
+mod known;
+mod site;
+
+use std::collections::BTreeMap;
+
+use crate::{Error, Result};
+use known::Kind;
+
+/// A session's configuration. Any name may be set, as in Hive; those that hql acts on have a
+/// default, and their values are checked as they are set.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    values: BTreeMap<String, String>,
+}
+
+impl Settings {
+    /// The value of a setting, or its default.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.values.get(name).map(String::as_str).or_else(|| known::find(name)?.default)
+    }
+
+    /// Whether the user gave a setting a value.
+    pub fn is_set(&self, name: &str) -> bool {
+        self.values.contains_key(name)
+    }
+
+    /// A switch. One with no value and no default is off.
+    pub fn bool(&self, name: &str) -> bool {
+        self.bool_or(name, false)
+    }
+
+    /// A switch, or `default` if it has no value.
+    pub fn bool_or(&self, name: &str, default: bool) -> bool {
+        self.get(name).and_then(parse_bool).unwrap_or(default)
+    }
+
+    /// A whole number.
+    pub fn number(&self, name: &str) -> Option<i64> {
+        self.get(name)?.trim().parse().ok()
+    }
+
+    /// A size, written as `1048576`, `512m` or `2GB`.
+    pub fn bytes(&self, name: &str) -> Option<u64> {
+        parse_bytes(self.get(name)?)
+    }
+
+    /// Changes a setting.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        if let Some(expected) = known::find(name).and_then(|setting| setting.kind.objection(value)) {
+            return Err(Error::InvalidSetting { name: name.into(), value: value.into(), expected });
+        }
+        if name.starts_with("hql.") && known::find(name).is_none() {
+            let names = known::KNOWN.iter().map(|setting| setting.name);
+            return Err(Error::semantic(format!("Unknown setting {name}")).suggest(name, names));
+        }
+        self.values.insert(name.into(), value.into());
+        Ok(())
+    }
+
+    /// The settings that the user gave a value, by name.
+    pub fn changed(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// Every setting that has a value or a default, by name.
+    pub fn all(&self) -> BTreeMap<&str, &str> {
+        let defaults = known::KNOWN.iter().filter_map(|setting| Some((setting.name, setting.default?)));
+        defaults.chain(self.changed()).collect()
+    }
+
+    /// Gives a setting the value that it has in `initial`.
+    pub(crate) fn restore(&mut self, name: &str, initial: &Self) {
+        match initial.values.get(name) {
+            Some(value) => self.values.insert(name.into(), value.clone()),
+            None => self.values.remove(name),
+        };
+    }
+}
+
+impl Kind {
+    /// What was expected, if `value` is not of this kind.
+    fn objection(self, value: &str) -> Option<String> {
+        let value = value.trim();
+        let (is_valid, expected) = match self {
+            Self::Text => return None,
+            Self::Switch => (parse_bool(value).is_some(), "true or false".into()),
+            Self::Number => (value.parse::<i64>().is_ok(), "a whole number".into()),
+            Self::Size => (parse_bytes(value).is_some(), "a size such as 512m or 2g".into()),
+            Self::Zone => (super::session::parse_zone(value).is_some(), "LOCAL or a time zone".into()),
+            Self::OneOf(words) => (
+                words.iter().any(|word| word.eq_ignore_ascii_case(value)),
+                format!("one of {}", words.join(", ")),
+            ),
+        };
+        (!is_valid).then_some(expected)
+    }
+}
+
+fn parse_bool(text: &str) -> Option<bool> {
+    text.trim().to_ascii_lowercase().parse().ok()
+}
+
+fn parse_bytes(text: &str) -> Option<u64> {
+    let text = text.trim().to_ascii_lowercase();
+    let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let shift = match &text[number.len()..] {
+        "" | "b" => 0,
+        "k" | "kb" | "kib" => 10,
+        "m" | "mb" | "mib" => 20,
+        "g" | "gb" | "gib" => 30,
+        "t" | "tb" | "tib" => 40,
+        _ => return None,
+    };
+    let number: f64 = number.trim().parse().ok()?;
+    (number >= 0.0).then(|| (number * (1u64 << shift) as f64) as u64)
+}
