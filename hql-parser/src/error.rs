@@ -27,6 +27,7 @@ pub enum ErrorKind {
     /// The grammar allows it, but it means nothing: `300Y`, `CHAR(0)`, a clause given twice.
     #[error("{0}")]
     Invalid(String),
+    /// A limit on nesting is passed.
     #[error("{what} nested more than {limit} deep")]
     TooDeep { what: &'static str, limit: usize },
 }
@@ -38,6 +39,10 @@ impl Error {
 
     pub(crate) fn invalid(message: impl Into<String>, span: Span) -> Self {
         Self::new(ErrorKind::Invalid(message.into()), span)
+    }
+
+    pub(crate) fn nested_too_deep(span: Span) -> Self {
+        Self::new(ErrorKind::TooDeep { what: "the statement is", limit: crate::MAX_NESTING }, span)
     }
 
     pub(crate) fn with_help(self, help: impl Into<String>) -> Self {

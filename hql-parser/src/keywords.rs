@@ -1,13 +1,30 @@
-//! The words of the language.
+//! The words of the language, as the grammar has them.
+
+use std::sync::LazyLock;
+
+use pest::Parser;
+
+use crate::grammar::{Grammar, Rule};
+
+/// Words that the grammar reads as names and the builder gives a meaning.
+const OTHER_WORDS: &str = "ARRAY AVRO BIGINT BINARY BOOLEAN CHAR DAY DECIMAL EXTRACT FLOAT HOUR INT JSONFILE MINUTE \
+    MONTH ORC PARQUET RCFILE RESET SECOND SEQUENCEFILE SMALLINT SOURCE STRING TEXTFILE TINYINT UNIONTYPE VARCHAR YEAR";
 
 /// Every keyword, in upper case and in order, for completion.
 pub fn keywords() -> impl Iterator<Item = &'static str> {
-    ["SELECT"].into_iter()
+    static WORDS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let others = OTHER_WORDS.split_whitespace().map(str::to_owned);
+        let mut words: Vec<_> =
+            Rule::all_rules().iter().filter_map(|rule| rule.keyword()).chain(others).collect();
+        words.sort();
+        words
+    });
+    WORDS.iter().map(String::as_str)
 }
 
-/// Whether a word needs backticks to be a name.
+/// Whether a word needs backticks to be a name. Hive reserves more: `date` and `user` are plain names here.
 pub fn is_reserved(word: &str) -> bool {
-    word.eq_ignore_ascii_case("select")
+    Grammar::parse(Rule::reserved, word).is_ok_and(|matched| matched.as_str() == word)
 }
 
 /// A name in backticks, which parses back to the same name.

@@ -1,7 +1,25 @@
 //! The entry points: text in, a tree out.
 
-use crate::ast::{Expr, Query, Span, Statement};
-use crate::{Error, HiveType, Result};
+use pest::Parser;
+
+use crate::ast::{Expr, Query, Statement};
+use crate::build::{self, Node, Source};
+use crate::grammar::{Grammar, Rule};
+use crate::prepare::prepare;
+use crate::{HiveType, Result, command, diagnose, unsupported};
+
+/// How deep brackets, subqueries and `CASE` expressions may nest.
+pub const MAX_NESTING: usize = 500;
+
+/// How tall an expression's tree may be. Each operator of `a + b + c` adds a level; `AND`, `OR` and `||` do not.
+pub const MAX_EXPRESSION_DEPTH: usize = 2000;
+
+/// How deep arrays, maps, structs and unions may nest in a type.
+pub const MAX_TYPE_DEPTH: usize = 64;
+
+/// pest cannot grow the stack as it goes, so it gets enough beforehand. An unoptimised build sets these sizes.
+const BASE_STACK: usize = 1 << 20;
+const STACK_PER_LEVEL: usize = 64 << 10;
 
 /// How names are quoted: Hive's `hive.support.quoted.identifiers`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,24 +45,36 @@ pub fn parse_statement(text: &str) -> Result<Statement> {
 }
 
 /// [`parse_statement`] under other settings.
-pub fn parse_statement_with(text: &str, _options: Options) -> Result<Statement> {
-    Err(pending(text))
+pub fn parse_statement_with(text: &str, options: Options) -> Result<Statement> {
+    if let Some(statement) = unsupported::recognize(text) {
+        return Ok(Statement::Unsupported(statement));
+    }
+    if let Some(command) = command::parse(text) {
+        return command.map(Statement::Command);
+    }
+    parse(text, options, Rule::whole_statement, build::statement)
 }
 
 /// Parses a query, such as the text of a view.
 pub fn parse_query(text: &str) -> Result<Query> {
-    Err(pending(text))
+    parse(text, Options::default(), Rule::whole_query, build::query)
 }
 
 /// Parses an expression, such as the text of a constraint.
 pub fn parse_expr(text: &str) -> Result<Expr> {
-    Err(pending(text))
+    parse(text, Options::default(), Rule::whole_expr, build::expr)
 }
 
 pub(crate) fn parse_type(text: &str) -> Result<HiveType> {
-    Err(pending(text))
+    parse(text, Options::default(), Rule::whole_type, build::data_type)
 }
 
-fn pending(text: &str) -> Error {
-    Error::invalid("not supported", Span::new(0, text.len())).with_help("")
+fn parse<T>(text: &str, options: Options, rule: Rule, build: fn(Node) -> Result<T>) -> Result<T> {
+    let prepared = prepare(text, options.quoting)?;
+    let stack = BASE_STACK + prepared.nesting * STACK_PER_LEVEL;
+    stacker::maybe_grow(stack, stack, || {
+        let pairs = Grammar::parse(rule, &prepared.text)
+            .map_err(|error| diagnose::explain(&error, text, &prepared))?;
+        build(Source::new(text, options).root(pairs)?)
+    })
 }

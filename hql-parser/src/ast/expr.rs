@@ -1,10 +1,11 @@
 //! Expressions.
 
+use std::fmt;
+
 use super::{Ident, OrderItem, Query, Span};
-use crate::HiveType;
+use crate::{HiveType, with_stack};
 
 /// An expression and its place. Brackets leave no node of their own.
-#[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
@@ -87,7 +88,7 @@ pub enum ExprKind {
         to: HiveType,
         format: Option<String>,
     },
-    /// `INTERVAL value unit`, `1 DAY` or `(n) DAYS`. The value is a string, a number or any bracketed expression.
+    /// `INTERVAL value unit`, or just `1 DAY`. The value is a string, a number or any bracketed expression.
     Interval {
         value: Box<Expr>,
         unit: IntervalUnit,
@@ -340,5 +341,25 @@ impl Expr {
                 call.args.iter().chain(keys).chain(order.map(|item| &item.expr)).collect()
             }
         }
+    }
+}
+
+// A long sum is a tall tree, so these three make room on the stack as they descend.
+
+impl Clone for Expr {
+    fn clone(&self) -> Self {
+        with_stack(|| Self::new(self.kind.clone(), self.span))
+    }
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.span == other.span && with_stack(|| self.kind == other.kind)
+    }
+}
+
+impl fmt::Debug for Expr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        with_stack(|| self.kind.fmt(f))
     }
 }

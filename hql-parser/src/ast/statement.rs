@@ -54,6 +54,8 @@ pub enum Statement {
     UndropDatabase(Ident),
     /// `RESTORE TRASH id`
     RestoreTrash(u64),
+    /// `PURGE TRASH [id]`
+    PurgeTrash(Option<u64>),
 
     Command(Command),
     /// Hive's, but with no counterpart here.

@@ -1,0 +1,23 @@
+//! Builds the syntax tree from pest's pairs, and refuses what the grammar lets through but means nothing.
+
+mod alter;
+mod call;
+mod data_type;
+mod ddl;
+mod dml;
+mod expr;
+mod from;
+mod literal;
+mod name;
+mod node;
+mod operators;
+mod query;
+mod show;
+mod statement;
+mod storage;
+
+pub(crate) use data_type::data_type;
+pub(crate) use node::{Node, Source};
+pub(crate) use operators::expr;
+pub(crate) use query::query;
+pub(crate) use statement::statement;

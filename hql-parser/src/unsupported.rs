@@ -1,0 +1,70 @@
+//! Hive's statements that have no counterpart here, known by their first words.
+
+use crate::ast::Unsupported;
+use crate::lexical::{Kind, tokens};
+
+/// The first words of some statements, and what to do instead.
+const STATEMENTS: &[(&str, &str)] = &[
+    (
+        "GRANT, REVOKE, CREATE ROLE, DROP ROLE, SET ROLE, SHOW GRANT, SHOW ROLE, SHOW ROLES, SHOW CURRENT ROLES, \
+         SHOW PRINCIPALS",
+        "access to tables is governed by the permissions of their files",
+    ),
+    (
+        "CREATE FUNCTION, CREATE TEMPORARY FUNCTION, CREATE OR REPLACE FUNCTION, DROP FUNCTION, \
+         DROP TEMPORARY FUNCTION, RELOAD, COMPILE",
+        "there is no JVM to run a Java function: use a built-in function or CREATE TEMPORARY MACRO",
+    ),
+    (
+        "CREATE MATERIALIZED VIEW, ALTER MATERIALIZED VIEW, DROP MATERIALIZED VIEW, SHOW MATERIALIZED VIEWS",
+        "use CREATE TABLE ... AS SELECT, and INSERT OVERWRITE to refresh it",
+    ),
+    (
+        "CREATE INDEX, ALTER INDEX, DROP INDEX, SHOW INDEX, SHOW INDEXES, SHOW FORMATTED INDEX, SHOW FORMATTED INDEXES",
+        "Hive 3 removed indexes: partition the table, or store it as Parquet",
+    ),
+    (
+        "EXPORT TABLE, IMPORT, REPL",
+        "copy the table's folder, and run what SHOW CREATE TABLE prints and MSCK REPAIR TABLE at the other end",
+    ),
+    (
+        "START TRANSACTION, BEGIN, COMMIT, ROLLBACK, SET AUTOCOMMIT, SHOW TRANSACTIONS, ABORT",
+        "each statement is a transaction of its own",
+    ),
+    ("SHOW COMPACTIONS", "changed rows are rewritten in place, so there is nothing to compact"),
+    ("LOCK, UNLOCK", "each statement takes the locks that it needs; SHOW LOCKS lists them"),
+    ("PREPARE, EXECUTE", "use variables: SET hivevar:x=1, then ${x}"),
+    ("CREATE SCHEDULED QUERY, ALTER SCHEDULED QUERY, DROP SCHEDULED QUERY", "run the script from cron"),
+    (
+        "CREATE CONNECTOR, ALTER CONNECTOR, DROP CONNECTOR, SHOW CONNECTORS, CREATE REMOTE",
+        "export the remote data to files, and create an external table over them",
+    ),
+    (
+        "CREATE RESOURCE PLAN, ALTER RESOURCE PLAN, DROP RESOURCE PLAN, SHOW RESOURCE, CREATE TRIGGER, ALTER TRIGGER, \
+         DROP TRIGGER, CREATE POOL, ALTER POOL, DROP POOL, ENABLE WORKLOAD, DISABLE WORKLOAD, KILL QUERY",
+        "there is no shared cluster to manage",
+    ),
+];
+
+/// The most words that an entry above has.
+const MAX_WORDS: usize = 4;
+
+pub(crate) fn recognize(text: &str) -> Option<Unsupported> {
+    let words: Vec<_> =
+        tokens(text, 0).filter(|token| token.kind != Kind::Comment).take(MAX_WORDS + 1).collect();
+    let entries =
+        STATEMENTS.iter().flat_map(|(list, advice)| list.split(", ").map(move |what| (what, *advice)));
+    for (what, advice) in entries {
+        let count = what.split(' ').zip(&words).take_while(|(a, b)| a.eq_ignore_ascii_case(b.text)).count();
+        // `SET role.name=x` and `SET autocommit=1` set variables.
+        let continues = words.get(count).is_some_and(|next| matches!(next.text, "." | "=" | ":"));
+        if count > 0 && count == what.split(' ').count() && !continues {
+            return Some(Unsupported {
+                what: what.to_owned(),
+                advice,
+                span: words[0].span.to(words[count - 1].span),
+            });
+        }
+    }
+    None
+}
