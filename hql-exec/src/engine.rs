@@ -19,7 +19,7 @@ use futures::StreamExt;
 use tokio::runtime::Runtime;
 
 use crate::session::{Scratch, guarded};
-use crate::{Cancellation, Error, Result, Session, memory};
+use crate::{Cancellation, Error, Result, Session, memory, optimizer};
 
 /// Expressions are evaluated recursively, and may be deep. Untouched stack costs no memory.
 const WORKER_STACK: usize = 32 << 20;
@@ -57,8 +57,8 @@ impl Session {
     pub(crate) fn plan(&self, plan: LogicalPlan) -> Result<Arc<dyn ExecutionPlan>> {
         let state = self.engine()?;
         // The analyzer is skipped: the binder has left it no types to coerce.
-        let plan = state.optimizer().optimize(plan, state, |_, _| {})?;
-        self.block_on(async { Ok(state.query_planner().create_physical_plan(&plan, state).await?) })
+        let plan = optimizer::optimize(plan, state)?;
+        self.block_on(async { Ok(optimizer::physical_plan(&plan, state).await?) })
     }
 
     /// Starts a plan, merging its partitions into one stream.
@@ -102,6 +102,8 @@ impl Session {
             .with_target_partitions(self.threads());
         // Scans are parallel already, and dealing batches out would lose their order.
         config.options_mut().optimizer.enable_round_robin_repartition = false;
+        // Only nullability can differ, which nothing here relies on.
+        config.options_mut().execution.skip_physical_aggregate_schema_check = true;
 
         let pool = TrackConsumersPool::new(GreedyMemoryPool::new(self.memory_limit()), NonZeroUsize::MIN);
         let spill = SpillToScratch { scratch: self.scratch.clone(), disk: OnceLock::new() };

@@ -1,12 +1,21 @@
 //! Runs HiveQL on Hive's tables.
 
+mod binder;
 mod engine;
 mod error;
 mod memory;
+mod operators;
+mod optimizer;
 mod output;
 mod paths;
+mod pending;
+mod plan;
+mod query;
 mod session;
 mod settings;
+mod write;
+
+use pending::scan;
 
 pub use error::{Error, Result};
 pub use hql_parser::{Column, HiveType};

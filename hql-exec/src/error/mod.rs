@@ -35,9 +35,9 @@ pub enum Error {
     DatabaseNotFound { name: String },
     #[error("SemanticException Invalid table alias or column reference '{name}'")]
     UnknownColumn { name: String },
-    #[error("{} {0}", function_stage(.0))]
+    #[error("{stage} {0}", stage = function_stage(.0))]
     Function(Box<hql_functions::Error>),
-    #[error("{} {0}", catalog_stage(.0))]
+    #[error("{stage} {0}", stage = catalog_stage(.0))]
     Catalog(Box<hql_catalog::Error>),
     #[error("Invalid value '{value}' for {name}: expected {expected}")]
     InvalidSetting { name: String, value: String, expected: String },

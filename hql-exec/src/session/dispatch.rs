@@ -87,6 +87,8 @@ impl Session {
 
     fn dispatch(&mut self, statement: &Statement) -> Result<Output> {
         match statement {
+            Statement::Query(query) => Ok(self.run_query(query)?.into()),
+            Statement::Insert(insert) => self.run_insert(insert),
             Statement::CreateMacro(definition) => self.create_macro(definition),
             Statement::DropMacro { name, if_exists } => self.drop_macro(name, *if_exists),
             Statement::Command(command) => self.run_cli_command(command),

@@ -34,5 +34,9 @@ pub(crate) enum Target {
     },
     /// A table that the same commit creates. All of its partition keys are dynamic.
     NewTable(Box<Table>),
-    Directory { location: Location, format: FileFormat, columns: Vec<Column> },
+    Directory {
+        location: Location,
+        format: FileFormat,
+        columns: Vec<Column>,
+    },
 }

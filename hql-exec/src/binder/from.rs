@@ -1,0 +1,75 @@
+//! Binds a `FROM` clause: its sources, their aliases and the joins between them.
+
+use hql_parser::ast::{self, SourceKind};
+
+use super::scope::Relation;
+use super::{Binder, recurse};
+use crate::{Error, Result};
+
+impl Binder<'_> {
+    pub(super) fn from(&mut self, from: &ast::FromClause) -> Result<Relation> {
+        let mut rows = self.source(&from.first)?;
+        for join in &from.joins {
+            rows = self.join(rows, join).map_err(|error| error.at(join.span))?;
+        }
+        Ok(rows)
+    }
+
+    pub(super) fn source(&mut self, source: &ast::Source) -> Result<Relation> {
+        let rows = self.bare_source(source)?;
+        self.lateral_views(rows, &source.lateral_views)
+    }
+
+    /// A source without its lateral views.
+    fn bare_source(&mut self, source: &ast::Source) -> Result<Relation> {
+        let rows = recurse(|| match &source.kind {
+            SourceKind::Table { name, properties, sample } => {
+                self.named_source(name, properties, sample.as_ref())
+            }
+            SourceKind::Subquery(query) => self.query(query),
+            SourceKind::Joined(from) => self.from(from),
+            SourceKind::UniqueJoin(sources) => self.unique_join(sources),
+            SourceKind::Function(function) => self.partitioned_function(function),
+        });
+        let rows = rows.map_err(|error| error.at(source.span))?.with_names(&source.column_aliases)?;
+        Ok(match &source.alias {
+            Some(alias) => rows.with_source(None, &alias.name),
+            None => rows,
+        })
+    }
+
+    /// Hive's `noop` functions pass their rows on in order.
+    fn partitioned_function(&mut self, function: &ast::PartitionedFunction) -> Result<Relation> {
+        let name = &function.name;
+        if !matches!(name.name.as_str(), "noop" | "noopwithmap" | "noopstreaming" | "noopwithmapstreaming") {
+            return Err(Error::unsupported(format!("The partitioned table function {name}")).at(name.span));
+        }
+        let mut rows = self.source(&function.input)?;
+        let mut keys = Vec::new();
+        for key in &function.partition_by {
+            let value = self.row_expr(key, &rows.scope)?;
+            keys.push(self.ascending(value.expr));
+        }
+        for item in &function.order_by {
+            let value = self.row_expr(&item.expr, &rows.scope)?;
+            keys.push(self.sort_key(value, item));
+        }
+        rows.plan = crate::plan::Ordered::plan(rows.plan, keys);
+        Ok(rows)
+    }
+}
+
+/// Two sources of one `FROM` clause cannot have the same name.
+pub(super) fn check_names(left: &Relation, right: &Relation) -> Result<()> {
+    let sources = |rows: &Relation| {
+        let mut sources: Vec<_> = rows.columns().iter().filter_map(|column| column.source.clone()).collect();
+        sources.dedup();
+        sources
+    };
+    let taken = sources(left);
+    match sources(right).into_iter().find(|source| taken.contains(source)) {
+        Some(source) => Err(Error::semantic(format!("Ambiguous table alias '{}'", source.name))
+            .with_help("give one of them another alias")),
+        None => Ok(()),
+    }
+}

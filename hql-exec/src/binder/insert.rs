@@ -1,0 +1,225 @@
+//! Binds `INSERT`: matches a query's columns to the target's, and casts them.
+
+use std::sync::Arc;
+
+use hql_catalog::Table;
+use hql_parser::Column;
+use hql_parser::ast::{self, ExprKind, InsertTarget, QueryBody};
+
+use super::Binder;
+use super::scope::{Named, Relation, Scope};
+use crate::write::{Mode, Target, Write};
+use crate::{Error, Result};
+
+impl Binder<'_> {
+    /// One write for each `INSERT` clause.
+    pub fn bind_insert(&mut self, insert: &ast::Insert) -> Result<Vec<Write>> {
+        self.with_ctes(&insert.with, |binder| {
+            let from = insert
+                .from
+                .as_ref()
+                .map(|from| binder.from(from))
+                .transpose()?
+                .map(|rows| binder.share(rows));
+            let mut writes: Vec<Write> = Vec::new();
+            for branch in &insert.branches {
+                let from =
+                    from.clone().map(|rows| binder.lateral_views(rows, &branch.lateral_views)).transpose()?;
+                let write = binder.branch(branch, from).map_err(|error| error.at(branch.span))?;
+                if writes.iter().any(|earlier| collide(earlier, &write)) {
+                    let message =
+                        "The same output cannot be present multiple times when one of them overwrites it";
+                    return Err(Error::semantic(message).at(branch.span));
+                }
+                writes.push(write);
+            }
+            Ok(writes)
+        })
+    }
+
+    fn branch(&mut self, branch: &ast::InsertBranch, from: Option<Relation>) -> Result<Write> {
+        match &branch.target {
+            InsertTarget::Table { name, partition, columns, overwrite, if_not_exists } => {
+                let table = self.table(name)?;
+                if table.view().is_some() {
+                    return Err(Error::semantic("A view cannot be used as target table for LOAD or INSERT")
+                        .at(name.span()));
+                }
+                let partition = self.partition_values(&table, partition)?;
+                if *if_not_exists && (partition.is_empty() || partition.contains(&None)) {
+                    return Err(Error::semantic("IF NOT EXISTS needs a value for every partition key"));
+                }
+                let rows = self.table_rows(&table, &partition, columns, &branch.query, from)?;
+                let mode = if *overwrite { Mode::Overwrite } else { Mode::Append };
+                Ok(Write {
+                    rows: rows.plan,
+                    target: Target::Table { table, partition, if_not_exists: *if_not_exists },
+                    mode,
+                })
+            }
+            InsertTarget::Directory { local, path, row_format, stored_as } => {
+                let rows = self.query_over(&branch.query, from)?;
+                let columns = rows.output_columns();
+                let target = self.session.directory_target(
+                    *local,
+                    path,
+                    row_format.as_ref(),
+                    stored_as.as_ref(),
+                    columns,
+                )?;
+                Ok(Write { rows: rows.plan, target, mode: Mode::Overwrite })
+            }
+        }
+    }
+
+    /// For each partition key its value, or `None` where the rows bring it.
+    fn partition_values(&self, table: &Table, spec: &ast::PartitionSpec) -> Result<Vec<Option<String>>> {
+        let keys = &table.partition_keys;
+        for (position, given) in spec.iter().enumerate() {
+            let key = &given.key;
+            if !keys.iter().any(|column| column.name == key.name) {
+                let error = Error::semantic(format!("{key} is not a partition column of {}", table.name));
+                return Err(error.suggest(&key.name, keys.iter().map(|column| &column.name)).at(key.span));
+            }
+            if spec[..position].iter().any(|earlier| earlier.key.name == key.name) {
+                return Err(Error::semantic(format!("The partition key {key} is given twice")).at(key.span));
+            }
+        }
+        let mut values: Vec<Option<String>> = Vec::new();
+        for key in keys {
+            let given = spec.iter().find(|given| given.key.name == key.name);
+            if given.is_none() && !spec.is_empty() {
+                return Err(Error::semantic(format!("The PARTITION clause leaves out the key {}", key.name)));
+            }
+            let Some(constant) = given.and_then(|given| given.value.as_ref()) else {
+                values.push(None);
+                continue;
+            };
+            if values.contains(&None) {
+                let message =
+                    format!("Dynamic partition cannot be the parent of a static partition '{}'", key.name);
+                return Err(Error::semantic(message).at(constant.expr.span));
+            }
+            values.push(Some(self.session.partition_constant(key, constant)?));
+        }
+        Ok(values)
+    }
+
+    /// The table's data columns and dynamic partition keys, cast and checked.
+    fn table_rows(
+        &mut self,
+        table: &Arc<Table>,
+        partition: &[Option<String>],
+        listed: &[ast::Ident],
+        query: &ast::Query,
+        from: Option<Relation>,
+    ) -> Result<Relation> {
+        let dynamic = table
+            .partition_keys
+            .iter()
+            .zip(partition)
+            .filter(|(_, value)| value.is_none())
+            .map(|(key, _)| key);
+        let written: Vec<&Column> = table.columns.iter().chain(dynamic).collect();
+        let given = given_columns(table, &written, listed)?;
+        let rows = match &query.body {
+            QueryBody::Values(values) if query.order.is_empty() && query.limit.is_none() => {
+                self.inserted_values(table, &given, values)?
+            }
+            _ => self.query_over(query, from)?,
+        };
+        check_width(table, &given, rows.columns().len())?;
+        let mut columns = Vec::with_capacity(written.len());
+        for (position, column) in written.iter().enumerate() {
+            let source = if listed.is_empty() {
+                Some(position)
+            } else {
+                given.iter().position(|given| given.name == column.name)
+            };
+            let value = match source {
+                Some(source) => self.stored_value(table, column, rows.columns()[source].value.clone())?,
+                None => self.default_value(table, column)?,
+            };
+            columns.push(Named::new(&column.name, value));
+        }
+        self.enforce_constraints(table, partition, Relation::project(rows.plan, columns, &self.ids)?)
+    }
+
+    /// Each value goes straight to its column's type, not through a type common to the rows.
+    fn inserted_values(
+        &mut self,
+        table: &Table,
+        given: &[&Column],
+        values: &ast::Values,
+    ) -> Result<Relation> {
+        check_width(table, given, values.rows.first().map_or(0, Vec::len))?;
+        let cells = self.cells(values, |binder, position, cell| match cell.kind {
+            ExprKind::Default => binder.default_value(table, given[position]),
+            _ => {
+                let value = binder.row_expr(cell, &Scope::default())?;
+                binder.stored_value(table, given[position], value)
+            }
+        })?;
+        self.constant_rows(&given.iter().copied().cloned().collect::<Vec<_>>(), cells)
+    }
+}
+
+/// The columns that the query fills, in its order.
+fn given_columns<'t>(
+    table: &Table,
+    written: &[&'t Column],
+    listed: &[ast::Ident],
+) -> Result<Vec<&'t Column>> {
+    if listed.is_empty() {
+        return Ok(written.to_vec());
+    }
+    let mut given: Vec<&Column> = Vec::new();
+    for name in listed {
+        let Some(column) = written.iter().find(|column| column.name == name.name) else {
+            let error = Error::semantic(format!(
+                "'{name}' in insert schema specification is not found among regular columns of {} nor dynamic partition columns",
+                table.name
+            ));
+            return Err(error.suggest(&name.name, written.iter().map(|column| &column.name)).at(name.span));
+        };
+        if given.iter().any(|earlier| earlier.name == name.name) {
+            return Err(Error::semantic(format!("Duplicate column name: {name}")).at(name.span));
+        }
+        given.push(column);
+    }
+    match written[table.columns.len()..].iter().find(|key| listed.iter().all(|name| name.name != key.name)) {
+        Some(key) => {
+            Err(Error::semantic(format!("The column list leaves out the dynamic partition key {}", key.name)))
+        }
+        None => Ok(given),
+    }
+}
+
+fn check_width(table: &Table, given: &[&Column], width: usize) -> Result<()> {
+    if given.len() == width {
+        return Ok(());
+    }
+    let names: Vec<_> = given.iter().map(|column| column.name.as_str()).collect();
+    Err(Error::semantic(format!(
+        "Cannot insert into target table because column number/types are different: {} takes {} columns, but the query has {width}",
+        table.name,
+        given.len()
+    ))
+    .with_help(format!("the columns are {}", names.join(", "))))
+}
+
+/// Whether two writes of one statement could replace each other's rows.
+fn collide(a: &Write, b: &Write) -> bool {
+    match (&a.target, &b.target) {
+        (
+            Target::Table { table, partition, .. },
+            Target::Table { table: other, partition: other_partition, .. },
+        ) => {
+            let overlap =
+                partition.iter().zip(other_partition).all(|(a, b)| a.is_none() || b.is_none() || a == b);
+            table.name == other.name && overlap && (a.mode == Mode::Overwrite || b.mode == Mode::Overwrite)
+        }
+        (Target::Directory { location, .. }, Target::Directory { location: other, .. }) => location == other,
+        _ => false,
+    }
+}

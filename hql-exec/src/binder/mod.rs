@@ -1,0 +1,137 @@
+//! Gives a query Hive's meaning: resolves its names, works out each expression's Hive type and
+//! inserts every cast, so that the plan leaves DataFusion nothing to decide but how to run it.
+//! It reads the catalog, and neither reads nor changes a file.
+
+mod call;
+mod constraints;
+mod expr;
+mod from;
+mod grouping;
+mod grouping_sets;
+mod insert;
+mod join;
+mod lateral;
+mod literal;
+mod names;
+mod order;
+mod query;
+mod scope;
+mod select;
+mod set_operations;
+mod subquery;
+mod table;
+mod values;
+mod window;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use datafusion::logical_expr::LogicalPlan;
+use hql_catalog::{Table, TableName};
+use hql_functions::{Context, Typed};
+use hql_parser::{Column, ast};
+
+use crate::plan::{self, Ids};
+use crate::{Error, Result, Session};
+use query::CteList;
+use scope::{Named, Relation, Scope};
+
+/// Binds one statement.
+pub(crate) struct Binder<'a> {
+    session: &'a Session,
+    functions: Context,
+    ids: Ids,
+    reads: Vec<Arc<Table>>,
+    surroundings: Surroundings,
+    /// The views being expanded, outermost first.
+    views: Vec<TableName>,
+    bound_views: HashMap<TableName, Relation>,
+}
+
+/// What names mean at one place in a statement, beyond its own `FROM` clause.
+#[derive(Clone, Default)]
+struct Surroundings {
+    /// Where unqualified tables are.
+    database: String,
+    /// The enclosing `WITH` clauses, outermost first.
+    ctes: Vec<Rc<CteList>>,
+    /// The queries that a subquery may read columns of, outermost first.
+    queries: Vec<Scope>,
+    /// How many macros are being expanded.
+    macros: usize,
+}
+
+/// A query ready to be optimised and run.
+pub(crate) struct BoundQuery {
+    pub plan: LogicalPlan,
+    /// Hive's names and types for the plan's columns.
+    pub columns: Vec<Column>,
+    /// The tables and views that it names, directly or through views.
+    pub reads: Vec<Arc<Table>>,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(session: &'a Session) -> Self {
+        let functions = session.function_context();
+        let surroundings = Surroundings { database: functions.database.clone(), ..Surroundings::default() };
+        Self {
+            session,
+            functions,
+            ids: Ids::default(),
+            reads: vec![],
+            surroundings,
+            views: vec![],
+            bound_views: HashMap::new(),
+        }
+    }
+
+    pub fn bind_query(&mut self, query: &ast::Query) -> Result<BoundQuery> {
+        let rows = self.query(query)?;
+        Ok(BoundQuery { columns: rows.output_columns(), plan: rows.plan, reads: self.reads.clone() })
+    }
+
+    /// An expression that reads no column.
+    pub fn bind_constant(&mut self, expr: &ast::Expr) -> Result<Typed> {
+        self.bind_over(&[], expr)
+    }
+
+    /// An expression over one row, whose columns it reads by their plain names.
+    pub fn bind_over(&mut self, columns: &[Column], expr: &ast::Expr) -> Result<Typed> {
+        let column = |column: &Column| {
+            let id = datafusion::common::Column::new_unqualified(&column.name);
+            Named::column(&column.name, &id, column.data_type.clone())
+        };
+        self.row_expr(expr, &Scope::of(columns.iter().map(column).collect()))
+    }
+
+    /// Binds an expression where no subquery can be joined in.
+    fn row_expr(&mut self, expr: &ast::Expr, scope: &Scope) -> Result<Typed> {
+        if let Some(subquery) = subquery::find(expr) {
+            return Err(Error::semantic("A subquery is not allowed here").at(subquery.span));
+        }
+        self.expr(expr, scope, &mut plan::one_row())
+    }
+
+    /// Runs `bind` with other surroundings.
+    fn within<T>(
+        &mut self,
+        surroundings: Surroundings,
+        bind: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let before = std::mem::replace(&mut self.surroundings, surroundings);
+        let bound = bind(self);
+        self.surroundings = before;
+        bound
+    }
+
+    /// Surroundings for stored text, which sees nothing of the statement that uses it.
+    fn apart(database: &str) -> Surroundings {
+        Surroundings { database: database.to_owned(), ..Surroundings::default() }
+    }
+}
+
+/// Runs one level of a recursion over the syntax tree, on a new stack if this one is nearly used up.
+fn recurse<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(512 << 10, 8 << 20, level)
+}

@@ -1,0 +1,251 @@
+//! Binds subqueries in expressions: scalar, `EXISTS`, `IN`, `ANY` and `ALL`.
+//!
+//! A whole term of a filter becomes a semi or anti join. Anywhere else a subquery must also tell
+//! false from NULL, so it is put as counts, each of them a scalar subquery.
+
+use std::collections::HashMap;
+
+use datafusion::logical_expr::{Expr, JoinType, LogicalPlan, lit, when};
+use hql_functions::{AggregateOptions, Typed};
+use hql_parser::HiveType;
+use hql_parser::ast::{self, BinaryOp, ExprKind, Quantifier, UnaryOp};
+
+use super::scope::{Relation, Scope};
+use super::{Binder, expr};
+use crate::{Error, Result, plan};
+
+/// The first subquery in `expr`.
+pub(super) fn find(expr: &ast::Expr) -> Option<&ast::Expr> {
+    use ExprKind::{Exists, InSubquery, Quantified, Subquery};
+    let is_subquery = |part: &ast::Expr| {
+        matches!(part.kind, Exists(_) | Subquery(_) | InSubquery { .. } | Quantified { .. })
+    };
+    expr::collect([expr], |part| is_subquery(part).then_some(part)).into_iter().next()
+}
+
+/// `[NOT] EXISTS (query)`, or `[NOT] (operand op ANY (query))`, to which `IN` and `ALL` come down.
+struct Test<'q> {
+    query: &'q ast::Query,
+    comparison: Option<(&'q ast::Expr, BinaryOp)>,
+    negated: bool,
+}
+
+/// A [`Test`], bound.
+struct BoundTest {
+    subquery: LogicalPlan,
+    /// Whether a row of the subquery passes the comparison.
+    passes: Option<Expr>,
+    /// The two sides of the comparison, where it is unknown only if one of them is NULL.
+    sides: Option<(Expr, Expr)>,
+}
+
+impl<'q> Test<'q> {
+    fn of(mut expr: &'q ast::Expr) -> Option<Self> {
+        let mut inverted = false;
+        while let ExprKind::Unary { op: UnaryOp::Not, operand } = &expr.kind {
+            (expr, inverted) = (operand, !inverted);
+        }
+        let (query, comparison, negated) = match &expr.kind {
+            ExprKind::Exists(query) => (query, None, false),
+            ExprKind::InSubquery { operand, query, negated } => {
+                (query, Some((&**operand, BinaryOp::Eq)), *negated)
+            }
+            ExprKind::Quantified { operand, op, quantifier: Quantifier::Any, query } => {
+                (query, Some((&**operand, *op)), false)
+            }
+            ExprKind::Quantified { operand, op, query, .. } => {
+                (query, Some((&**operand, opposite(*op)?)), true)
+            }
+            _ => return None,
+        };
+        Some(Self { query, comparison, negated: negated != inverted })
+    }
+}
+
+fn opposite(op: BinaryOp) -> Option<BinaryOp> {
+    use BinaryOp::{Eq, Gt, GtEq, Lt, LtEq, NotEq};
+    let pairs = [(Eq, NotEq), (Lt, GtEq), (Gt, LtEq)];
+    pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|(a, _)| *a == op).map(|(_, b)| b)
+}
+
+impl Binder<'_> {
+    /// Keeps the rows for which `condition` is true.
+    pub(super) fn filter(
+        &mut self,
+        condition: &ast::Expr,
+        scope: &Scope,
+        rows: LogicalPlan,
+    ) -> Result<LogicalPlan> {
+        let (with_subquery, plain): (Vec<_>, Vec<_>) =
+            terms(condition).into_iter().partition(|term| find(term).is_some());
+        let mut rows = rows;
+        let plain = plain.into_iter().map(|term| Ok(self.condition(term, scope, &mut rows)?.expr));
+        let plain = plain.collect::<Result<_>>()?;
+        rows = plan::filter(rows, plain);
+        for term in with_subquery {
+            rows = match Test::of(term) {
+                Some(test) => self.filter_by_test(&test, scope, rows).map_err(|error| error.at(term.span))?,
+                None => {
+                    let term = self.condition(term, scope, &mut rows)?;
+                    plan::filter(rows, vec![term.expr])
+                }
+            };
+        }
+        Ok(rows)
+    }
+
+    pub(super) fn subquery_value(
+        &mut self,
+        expr: &ast::Expr,
+        scope: &Scope,
+        rows: &mut LogicalPlan,
+    ) -> Result<Typed> {
+        if let ExprKind::Subquery(query) = &expr.kind {
+            return self.scalar_subquery(query, scope, rows);
+        }
+        let test = Test::of(expr).ok_or_else(|| Error::unsupported("ANY or ALL with this operator"))?;
+        let bound = self.bind_test(&test, scope, rows)?;
+        let passing = plan::filter(bound.subquery.clone(), bound.passes.clone().into_iter().collect());
+        let any = self.has_rows(passing, rows)?;
+        let value = match self.is_unknown(bound, rows)? {
+            None => any,
+            Some(unknown) => when(any, lit(true)).when(!unknown, lit(false)).end()?,
+        };
+        self.negate_if(test.negated, Typed::new(value, HiveType::Boolean))
+    }
+
+    fn filter_by_test(&mut self, test: &Test, scope: &Scope, mut rows: LogicalPlan) -> Result<LogicalPlan> {
+        let bound = self.bind_test(test, scope, &mut rows)?;
+        let passing = plan::filter(bound.subquery.clone(), bound.passes.clone().into_iter().collect());
+        let kind = if test.negated { JoinType::LeftAnti } else { JoinType::LeftSemi };
+        rows = plan::filter_by_subquery(rows, passing, kind, &self.ids)?;
+        // `NOT IN` is unknown, not true, where a NULL might have been equal.
+        let unknown = if test.negated { self.is_unknown(bound, &mut rows)? } else { None };
+        Ok(plan::filter(rows, unknown.into_iter().map(|unknown| !unknown).collect()))
+    }
+
+    fn subquery(&mut self, query: &ast::Query, scope: &Scope) -> Result<Relation> {
+        let mut inside = self.surroundings.clone();
+        inside.queries.push(scope.clone());
+        self.within(inside, |binder| binder.query(query))
+    }
+
+    fn bind_test(&mut self, test: &Test, scope: &Scope, rows: &mut LogicalPlan) -> Result<BoundTest> {
+        let subquery = self.subquery(test.query, scope)?;
+        let Some((operand, op)) = test.comparison else {
+            // What `EXISTS` selects is of no account, and may read the outer row.
+            let rows = match subquery.plan {
+                LogicalPlan::Projection(select) => select.input.as_ref().clone(),
+                rows => rows,
+            };
+            return Ok(BoundTest { subquery: rows, passes: None, sides: None });
+        };
+        let values = subquery.columns();
+        let operands = match &operand.kind {
+            ExprKind::Row(items) if values.len() > 1 && matches!(op, BinaryOp::Eq | BinaryOp::NotEq) => {
+                self.exprs(items, scope, rows)?
+            }
+            _ => vec![self.expr(operand, scope, rows)?],
+        };
+        if operands.len() != values.len() {
+            let (compared, selected) = (operands.len(), values.len());
+            let message =
+                format!("Invalid subquery: it selects {selected} columns, to be compared with {compared}");
+            return Err(Error::semantic(message).at(test.query.span));
+        }
+        let (mut terms, mut sides) = (Vec::new(), None);
+        for (operand, value) in operands.into_iter().zip(values) {
+            let (operand, value) = hql_functions::comparable(operand, value.value.clone(), &self.functions)?;
+            let seen_inside = Typed::new(as_outer(operand.expr.clone(), rows)?, operand.data_type);
+            sides =
+                (values.len() == 1 && op != BinaryOp::NullSafeEq).then(|| (operand.expr, value.expr.clone()));
+            terms.push(self.call(op.function_name(), vec![seen_inside, value])?);
+        }
+        let passes = self.connect(if op == BinaryOp::NotEq { "or" } else { "and" }, terms)?;
+        Ok(BoundTest { subquery: subquery.plan, passes: Some(passes.expr), sides })
+    }
+
+    /// Whether the comparison is NULL for some row of the subquery; `None` if there is no comparison.
+    fn is_unknown(&self, test: BoundTest, rows: &mut LogicalPlan) -> Result<Option<Expr>> {
+        let Some(passes) = test.passes else { return Ok(None) };
+        let Some((operand, value)) = test.sides else {
+            return self.has_rows(plan::filter(test.subquery, vec![passes.is_null()]), rows).map(Some);
+        };
+        let [all, known] = self.join_totals(test.subquery, [plan::count_rows(), plan::count(value)], rows)?;
+        Ok(Some(all.clone().gt(known).or(operand.is_null().and(all.gt(lit(0i64))))))
+    }
+
+    fn has_rows(&self, subquery: LogicalPlan, rows: &mut LogicalPlan) -> Result<Expr> {
+        let [count] = self.join_totals(subquery, [plan::count_rows()], rows)?;
+        Ok(count.gt(lit(0i64)))
+    }
+
+    /// Joins aggregates over the whole of `subquery` to `rows`.
+    fn join_totals<const N: usize>(
+        &self,
+        subquery: LogicalPlan,
+        aggregates: [Expr; N],
+        rows: &mut LogicalPlan,
+    ) -> Result<[Expr; N]> {
+        let aggregates = aggregates.map(|call| plan::named(call, &self.ids.fresh("total")));
+        let values = self.join_one_row(plan::aggregate(subquery, vec![], aggregates.to_vec())?, rows)?;
+        values.try_into().map_err(|_| Error::internal("a subquery lost a column"))
+    }
+
+    fn join_one_row(&self, subquery: LogicalPlan, rows: &mut LogicalPlan) -> Result<Vec<Expr>> {
+        let (joined, values) = plan::join_scalar_subquery(rows.clone(), subquery, &self.ids)?;
+        *rows = joined;
+        Ok(values)
+    }
+
+    fn scalar_subquery(
+        &mut self,
+        query: &ast::Query,
+        scope: &Scope,
+        rows: &mut LogicalPlan,
+    ) -> Result<Typed> {
+        let subquery = self.subquery(query, scope)?;
+        let [column] = subquery.columns() else {
+            return Err(Error::semantic(
+                "Invalid subquery: a scalar subquery must select exactly one column",
+            ));
+        };
+        let value = column.value.clone();
+        if is_one_total(&subquery.plan) {
+            let expr = self.join_one_row(subquery.plan, rows)?.swap_remove(0);
+            return Ok(Typed::new(expr, value.data_type));
+        }
+        let only =
+            hql_functions::aggregate("max", vec![value], AggregateOptions::default(), &self.functions)?;
+        let data_type = only.data_type.clone();
+        let [only, count] =
+            self.join_totals(subquery.plan, [only.function.call(only.args), plan::count_rows()], rows)?;
+        let checked = plan::require(
+            only,
+            count.lt_eq(lit(1i64)),
+            "Scalar subquery expression returns more than one row",
+        );
+        Ok(Typed::new(checked, data_type))
+    }
+}
+
+/// Whether a query is an aggregate without keys, which has exactly one row.
+fn is_one_total(query: &LogicalPlan) -> bool {
+    let LogicalPlan::Projection(select) = query else { return false };
+    matches!(select.input.as_ref(), LogicalPlan::Aggregate(totals) if totals.group_expr.is_empty())
+}
+
+/// An expression over `rows`, as a subquery of theirs reads it.
+fn as_outer(expr: Expr, rows: &LogicalPlan) -> Result<Expr> {
+    let mut references = HashMap::new();
+    for id in expr.column_refs() {
+        let (_, field) = rows.schema().qualified_field_from_column(id)?;
+        references.insert(id.clone(), plan::outer_reference(id.clone(), field.data_type().clone()));
+    }
+    Ok(plan::substitute(expr, &references)?)
+}
+
+/// The terms that `AND` joins.
+pub(super) fn terms(condition: &ast::Expr) -> Vec<&ast::Expr> {
+    expr::collect([condition], |part| (!matches!(part.kind, ExprKind::And(_))).then_some(part))
+}

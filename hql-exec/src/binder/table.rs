@@ -1,0 +1,176 @@
+//! Binds a name in `FROM`: a CTE, a view or a table, perhaps sampled.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use datafusion::common::TableReference;
+use datafusion::datasource::provider_as_source;
+use datafusion::logical_expr::{LogicalPlan, TableScanBuilder};
+use hql_catalog::{Table, TableName, View};
+use hql_functions::Typed;
+use hql_parser::{HiveType, ast};
+
+use super::Binder;
+use super::scope::{Named, Relation, Visibility};
+use crate::scan::{self, Sample, ScanOptions};
+use crate::{Error, Result, plan};
+
+impl Binder<'_> {
+    pub(super) fn named_source(
+        &mut self,
+        name: &ast::ObjectName,
+        properties: &ast::Properties,
+        sample: Option<&ast::Sample>,
+    ) -> Result<Relation> {
+        let only_tables = || Error::semantic("Cannot use TABLESAMPLE or table properties on a view or a CTE");
+        let is_plain = sample.is_none() && properties.is_empty();
+        if name.database.is_none()
+            && let Some(rows) = self.cte(&name.name.name)?
+        {
+            return if is_plain { Ok(rows.with_source(None, &name.name.name)) } else { Err(only_tables()) };
+        }
+        let mut table = self.table(name)?;
+        self.reads.push(table.clone());
+        if !properties.is_empty() {
+            Arc::make_mut(&mut table).properties.extend(properties.iter().cloned());
+        }
+        let rows = match (table.view(), sample) {
+            (Some(view), _) if is_plain => self.view(&table, view)?,
+            (Some(_), _) => return Err(only_tables()),
+            (None, Some(sample)) => self.sample(&table, sample)?,
+            (None, None) => self.scan(&table, ScanOptions::default())?,
+        };
+        Ok(rows.with_source(Some(&table.name.database), &table.name.name))
+    }
+
+    pub(super) fn table(&self, name: &ast::ObjectName) -> Result<Arc<Table>> {
+        let database = name.database.as_ref().map_or(&self.surroundings.database, |database| &database.name);
+        self.session.table(&TableName::new(database, &name.name.name)).map_err(|error| error.at(name.span()))
+    }
+
+    /// A table's data columns, partition keys and virtual columns.
+    pub(super) fn scan(&self, table: &Arc<Table>, options: ScanOptions) -> Result<Relation> {
+        let provider =
+            scan::provider(self.session, table.clone(), ScanOptions { virtual_columns: true, ..options })?;
+        let id = TableReference::bare(format!("{}#{}", table.name.name, self.ids.number()));
+        let scan = TableScanBuilder::new(id, provider_as_source(provider)).build()?;
+        let stored = table.all_columns().map(|column| (column.data_type.clone(), Visibility::Plain));
+        let types = stored
+            .chain([HiveType::String, HiveType::BigInt].map(|data_type| (data_type, Visibility::Hidden)));
+        let columns = (scan.projected_schema.columns().iter().zip(types))
+            .map(|(id, (data_type, visibility))| Named {
+                visibility,
+                ..Named::column(&id.name, id, data_type)
+            })
+            .collect();
+        Ok(Relation::new(LogicalPlan::TableScan(scan), columns))
+    }
+
+    fn sample(&mut self, table: &Arc<Table>, sample: &ast::Sample) -> Result<Relation> {
+        let sample = match *sample {
+            ast::Sample::Bucket { index, of, ref on } => return self.bucket_sample(table, index, of, on),
+            ast::Sample::Percent(percent) if !(0.0..=100.0).contains(&percent) => {
+                return Err(Error::semantic("Sampling percentage should be between 0 and 100"));
+            }
+            ast::Sample::Percent(percent) => Sample::Percent(percent),
+            ast::Sample::Rows(rows) => Sample::Rows(rows),
+            ast::Sample::Bytes(bytes) => Sample::Bytes(bytes),
+        };
+        self.scan(table, ScanOptions { sample: Some(sample), ..ScanOptions::default() })
+    }
+
+    /// Reads only some of a table's bucket files where the sample lines up with them, and hashes
+    /// each row's keys where that is not enough.
+    fn bucket_sample(
+        &mut self,
+        table: &Arc<Table>,
+        index: u32,
+        of: u32,
+        on: &[ast::Expr],
+    ) -> Result<Relation> {
+        if !(1..=of).contains(&index) {
+            let message = "Numerator should not be bigger than denominator in sample clause, nor less than 1";
+            return Err(Error::semantic(message));
+        }
+        let named: Option<Vec<_>> =
+            on.iter().map(|key| Some(super::names::path(key)?.pop()?.name.clone())).collect();
+        let buckets = table
+            .storage
+            .buckets
+            .as_ref()
+            .filter(|buckets| on.is_empty() || named.as_ref() == Some(&buckets.columns));
+        if on.is_empty() && buckets.is_none() {
+            return Err(Error::semantic(format!(
+                "Sampling expression needed for non-bucketed table {}",
+                table.name
+            ))
+            .with_help("write TABLESAMPLE (BUCKET x OUT OF y ON column)"));
+        }
+        let whole_files = buckets.is_some_and(|buckets| buckets.count.is_multiple_of(of));
+        let sample = whole_files.then_some(Sample::Bucket { index, of });
+        let rows = self
+            .scan(table, ScanOptions { sample, ..ScanOptions::default() })?
+            .with_source(None, &table.name.name);
+        if whole_files {
+            return Ok(rows);
+        }
+        let keys = match buckets {
+            Some(buckets) => {
+                let key = |name: &String| rows.columns().iter().find(|column| column.name == *name);
+                buckets.columns.iter().filter_map(key).map(|column| column.value.clone()).collect()
+            }
+            None => on.iter().map(|key| self.row_expr(key, &rows.scope)).collect::<Result<_>>()?,
+        };
+        let number = |value: u32| Typed::literal(i64::from(value).into(), HiveType::BigInt);
+        let hash = self.call(if table.bucketing_version() == 2 { "murmur_hash" } else { "hash" }, keys)?;
+        let bucket = self.call("%", vec![self.call("&", vec![hash, Typed::int(i32::MAX)])?, number(of)])?;
+        let is_sampled = self.call("=", vec![bucket, number(index - 1)])?;
+        Ok(Relation { plan: plan::filter(rows.plan, vec![is_sampled.expr]), scope: rows.scope })
+    }
+
+    fn view(&mut self, table: &Table, view: &View) -> Result<Relation> {
+        let name = &table.name;
+        if let Some(rows) = self.bound_views.get(name) {
+            return rows.copy(&self.ids);
+        }
+        if self.views.contains(name) {
+            let cycle: Vec<_> = self.views.iter().chain([name]).map(TableName::to_string).collect();
+            return Err(Error::semantic(format!(
+                "Recursive view {name} detected (cycle: {})",
+                cycle.join(" -> ")
+            )));
+        }
+        self.views.push(name.clone());
+        let rows = self.within(Self::apart(&view.database), |binder| binder.view_columns(table, view));
+        self.views.pop();
+        let in_view = |error: Error| match error.help() {
+            Some(_) => error.without_span(),
+            None => error.without_span().with_help(format!("this is in the definition of the view {name}")),
+        };
+        let rows = self.share(rows.map_err(in_view)?);
+        self.bound_views.entry(name.clone()).or_insert(rows).copy(&self.ids)
+    }
+
+    /// The columns that the view had when it was made, whatever its `*` has come to mean since.
+    fn view_columns(&mut self, table: &Table, view: &View) -> Result<Relation> {
+        let rows = self.query(&hql_parser::parse_query(&view.text)?)?;
+        let mut by_name: HashMap<&str, Vec<&Named>> = HashMap::new();
+        for column in rows.columns().iter().rev() {
+            by_name.entry(&column.name).or_default().push(column);
+        }
+        let mut columns = Vec::new();
+        for (position, (column, source)) in table.all_columns().zip(&view.query_columns).enumerate() {
+            // An expression without an alias is named for its place, which a wider `*` moves.
+            let moved = || {
+                rows.columns().get(position + rows.columns().len().saturating_sub(view.query_columns.len()))
+            };
+            let found = by_name
+                .get_mut(source.as_str())
+                .and_then(Vec::pop)
+                .or_else(|| moved().filter(|_| source.starts_with("_c")));
+            let found = found.ok_or_else(|| Error::UnknownColumn { name: source.clone() })?;
+            columns.push(Named::new(&column.name, found.value.clone()));
+        }
+        Relation::project(rows.plan.clone(), columns, &self.ids)
+    }
+}

@@ -1,0 +1,55 @@
+//! Signatures whose modules are about to land. Delete each as its real one arrives.
+
+use std::sync::Arc;
+
+use hql_catalog::{Table, TableName};
+use hql_parser::{Column, ast};
+
+use crate::write::Target;
+use crate::{Error, Result, Session};
+
+pub(crate) mod scan {
+    use super::*;
+
+    pub enum Sample {
+        Bucket { index: u32, of: u32 },
+        Percent(f64),
+        Rows(u64),
+        Bytes(u64),
+    }
+
+    #[derive(Default)]
+    pub struct ScanOptions {
+        pub virtual_columns: bool,
+        pub sample: Option<Sample>,
+    }
+
+    pub fn provider(
+        _: &Session,
+        _: Arc<Table>,
+        _: ScanOptions,
+    ) -> Result<Arc<dyn datafusion::catalog::TableProvider>> {
+        Err(Error::unsupported("Scanning"))
+    }
+}
+
+impl Session {
+    pub(crate) fn table(&self, _: &TableName) -> Result<Arc<Table>> {
+        Err(Error::unsupported("Looking up a table"))
+    }
+
+    pub(crate) fn partition_constant(&self, _key: &Column, _: &ast::PartitionConstant) -> Result<String> {
+        Err(Error::unsupported("A partition value"))
+    }
+
+    pub(crate) fn directory_target(
+        &self,
+        _local: bool,
+        _path: &str,
+        _: Option<&ast::RowFormat>,
+        _: Option<&ast::StoredAs>,
+        _: Vec<Column>,
+    ) -> Result<Target> {
+        Err(Error::unsupported("Writing a directory"))
+    }
+}

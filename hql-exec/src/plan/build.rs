@@ -1,0 +1,123 @@
+//! One function for each relational operator. DataFusion's `LogicalPlanBuilder` is not used: it
+//! resolves names again, and coerces types by rules that are not Hive's.
+
+use std::sync::Arc;
+
+use datafusion::common::{Column, DFSchema, JoinConstraint, NullEquality, Result};
+use datafusion::functions_aggregate::count::count_udaf;
+use datafusion::functions_window::row_number::row_number_udwf;
+use datafusion::logical_expr::expr::WindowFunction;
+use datafusion::logical_expr::{
+    Aggregate, EmptyRelation, Expr, Filter, Join, JoinType, Limit, LogicalPlan, Projection, Sort, SortExpr,
+    Union, Window, WindowFrame, lit,
+};
+
+use super::{Ids, all_of, col, named};
+
+/// The one row without columns that a `SELECT` with no `FROM` reads.
+pub(crate) fn one_row() -> LogicalPlan {
+    LogicalPlan::EmptyRelation(EmptyRelation { produce_one_row: true, schema: Arc::new(DFSchema::empty()) })
+}
+
+pub(crate) fn columns(plan: &LogicalPlan) -> Vec<Expr> {
+    plan.schema().columns().into_iter().map(Expr::Column).collect()
+}
+
+pub(crate) fn project(input: LogicalPlan, exprs: Vec<Expr>) -> Result<LogicalPlan> {
+    Projection::try_new(exprs, Arc::new(input)).map(LogicalPlan::Projection)
+}
+
+/// All of `input`'s columns, then `more`.
+pub(crate) fn extend(input: LogicalPlan, more: Vec<Expr>) -> Result<LogicalPlan> {
+    if more.is_empty() {
+        return Ok(input);
+    }
+    let mut exprs = columns(&input);
+    exprs.extend(more);
+    project(input, exprs)
+}
+
+/// Projects `exprs` under new ids, and returns those.
+pub(crate) fn rename(input: LogicalPlan, exprs: Vec<Expr>, ids: &Ids) -> Result<(LogicalPlan, Vec<Column>)> {
+    let hint = |expr: &Expr| ids.fresh(expr.try_as_col().map_or("value", |column| &column.name));
+    let names: Vec<_> = exprs.iter().map(hint).collect();
+    let exprs = exprs.into_iter().zip(&names).map(|(expr, id)| named(expr, id)).collect();
+    Ok((project(input, exprs)?, names))
+}
+
+pub(crate) fn filter(input: LogicalPlan, terms: Vec<Expr>) -> LogicalPlan {
+    match all_of(terms) {
+        Some(predicate) => LogicalPlan::Filter(Filter::new(predicate, Arc::new(input))),
+        None => input,
+    }
+}
+
+/// The optimiser finds the keys among `terms`.
+pub(crate) fn join(
+    left: LogicalPlan,
+    right: LogicalPlan,
+    kind: JoinType,
+    terms: Vec<Expr>,
+) -> Result<LogicalPlan> {
+    let (left, right) = (Arc::new(left), Arc::new(right));
+    let nulls = NullEquality::NullEqualsNothing;
+    Join::try_new(left, right, vec![], all_of(terms), kind, JoinConstraint::On, nulls, false)
+        .map(LogicalPlan::Join)
+}
+
+pub(crate) fn aggregate(input: LogicalPlan, keys: Vec<Expr>, aggregates: Vec<Expr>) -> Result<LogicalPlan> {
+    if keys.is_empty() && aggregates.is_empty() {
+        return Ok(one_row());
+    }
+    Aggregate::try_new(Arc::new(input), keys, aggregates).map(LogicalPlan::Aggregate)
+}
+
+pub(crate) fn distinct(input: LogicalPlan) -> Result<LogicalPlan> {
+    let keys = columns(&input);
+    aggregate(input, keys, vec![])
+}
+
+pub(crate) fn count(value: Expr) -> Expr {
+    count_udaf().call(vec![value])
+}
+
+pub(crate) fn count_rows() -> Expr {
+    count(lit(1i64))
+}
+
+/// Adds window functions that share one partitioning and order.
+pub(crate) fn window(input: LogicalPlan, calls: Vec<Expr>) -> Result<LogicalPlan> {
+    Window::try_new(calls, Arc::new(input)).map(LogicalPlan::Window)
+}
+
+/// Adds `id`, an unsigned `row_number()`.
+pub(crate) fn number_rows(
+    input: LogicalPlan,
+    partition: &[Column],
+    order: Vec<SortExpr>,
+    id: &Column,
+) -> Result<LogicalPlan> {
+    let mut call = WindowFunction::new(row_number_udwf(), vec![]);
+    call.params.partition_by = partition.iter().map(col).collect();
+    call.params.order_by = order;
+    call.params.window_frame = WindowFrame::new(Some(true));
+    window(input, vec![named(call.into(), id)])
+}
+
+/// All rows of `inputs`, whose columns match by position and take the first input's ids.
+pub(crate) fn union(inputs: Vec<LogicalPlan>) -> Result<LogicalPlan> {
+    Union::try_new(inputs.into_iter().map(Arc::new).collect()).map(LogicalPlan::Union)
+}
+
+pub(crate) fn sort(input: LogicalPlan, keys: Vec<SortExpr>) -> LogicalPlan {
+    if keys.is_empty() {
+        return input;
+    }
+    LogicalPlan::Sort(Sort { expr: keys, input: Arc::new(input), fetch: None })
+}
+
+pub(crate) fn limit(input: LogicalPlan, skip: u64, fetch: u64) -> LogicalPlan {
+    // Half the range each, so that the optimiser can add the two.
+    let count = |rows: u64| Some(Box::new(lit(rows.min(u64::MAX >> 2) as i64)));
+    LogicalPlan::Limit(Limit { skip: count(skip), fetch: count(fetch), input: Arc::new(input) })
+}

@@ -1,0 +1,209 @@
+//! Decorrelates any subquery, after Neumann and Kemper's "Unnesting Arbitrary Queries": it is
+//! computed once for all distinct values of the outer columns that it reads (the domain), which
+//! every operator carries along and treats as one more key.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use datafusion::common::tree_node::{Transformed, TransformedResult};
+use datafusion::common::{Column, Result, not_impl_err};
+use datafusion::logical_expr::expr::GroupingSet;
+use datafusion::logical_expr::{
+    Aggregate, Expr, FetchType, Join, JoinType, Limit, LogicalPlan, SkipType, SortExpr, Unnest, Window, lit,
+    when,
+};
+
+use super::decorrelate::Outer;
+use super::*;
+
+pub(super) struct Domain<'a> {
+    outer: &'a LogicalPlan,
+    read: Vec<Column>,
+    ids: &'a Ids,
+}
+
+/// A part of the subquery computed for the whole domain, with the columns that hold the domain.
+struct Keyed {
+    plan: LogicalPlan,
+    keys: Vec<Column>,
+}
+
+impl<'a> Domain<'a> {
+    pub fn new(outer: &'a LogicalPlan, subquery: &LogicalPlan, ids: &'a Ids) -> Result<Self> {
+        Ok(Self { outer, read: Outer(outer.schema()).columns_in(subquery)?, ids })
+    }
+
+    /// The subquery for all outer rows at once, and the terms that join it back to them.
+    pub fn detach(&self, subquery: LogicalPlan) -> Result<(LogicalPlan, Vec<Expr>)> {
+        let Keyed { plan, keys } = self.push(&subquery)?;
+        Ok((plan, matching(&self.read, &keys)))
+    }
+
+    fn scope(&self) -> Outer<'_> {
+        Outer(self.outer.schema())
+    }
+
+    fn values(&self) -> Result<Keyed> {
+        let (plan, keys) = rename(self.outer.clone(), self.read.iter().map(col).collect(), self.ids)?;
+        Ok(Keyed { plan: distinct(plan)?, keys })
+    }
+
+    fn resolve(&self, exprs: &[Expr], keys: &[Column]) -> Result<Vec<Expr>> {
+        let stand_ins: HashMap<_, _> = self.read.iter().zip(keys).collect();
+        let stand_in = |column: &Column| (*stand_ins.get(column).unwrap_or(&column)).clone();
+        exprs.iter().map(|expr| self.scope().resolve(expr.clone(), stand_in)).collect()
+    }
+
+    fn push(&self, plan: &LogicalPlan) -> Result<Keyed> {
+        if !self.scope().correlates(plan)? {
+            let domain = self.values()?;
+            return Ok(Keyed {
+                plan: join(plan.clone(), domain.plan, JoinType::Inner, vec![])?,
+                keys: domain.keys,
+            });
+        }
+        match plan {
+            LogicalPlan::Filter(node) => {
+                let Keyed { plan, keys } = self.push(&node.input)?;
+                let terms = self.resolve(std::slice::from_ref(&node.predicate), &keys)?;
+                Ok(Keyed { plan: filter(plan, terms), keys })
+            }
+            LogicalPlan::Projection(node) => {
+                let Keyed { plan, keys } = self.push(&node.input)?;
+                let mut exprs = self.resolve(&node.expr, &keys)?;
+                exprs.extend(keys.iter().map(col));
+                Ok(Keyed { plan: project(plan, exprs)?, keys })
+            }
+            LogicalPlan::Unnest(node) => {
+                let Keyed { plan, keys } = self.push(&node.input)?;
+                let unnest =
+                    Unnest::try_new(Arc::new(plan), node.exec_columns.clone(), node.options.clone())?;
+                Ok(Keyed { plan: LogicalPlan::Unnest(unnest), keys })
+            }
+            LogicalPlan::Union(node) => self.push_union(&node.inputs, &node.schema.columns()),
+            LogicalPlan::Aggregate(node) => self.push_aggregate(node),
+            LogicalPlan::Window(node) => self.push_window(node),
+            LogicalPlan::Join(node) => self.push_join(node),
+            LogicalPlan::Limit(node) => self.push_limit(node),
+            // Order means nothing in a subquery, but to a limit.
+            LogicalPlan::Sort(node) => self.push(&node.input),
+            LogicalPlan::Extension(node) if let [input] = node.node.inputs()[..] => self.push(input),
+            _ => not_impl_err!("a subquery that reads the outer query in {}", plan.display()),
+        }
+    }
+
+    fn push_union(&self, inputs: &[Arc<LogicalPlan>], output: &[Column]) -> Result<Keyed> {
+        let keys: Vec<_> = self.read.iter().map(|column| self.ids.fresh(&column.name)).collect();
+        let branch = |input: &Arc<LogicalPlan>| {
+            let keyed = self.push(input)?;
+            let values = columns(input).into_iter().chain(keyed.keys.iter().map(col));
+            project(
+                keyed.plan,
+                values.zip(output.iter().chain(&keys)).map(|(value, id)| named(value, id)).collect(),
+            )
+        };
+        Ok(Keyed { plan: union(inputs.iter().map(branch).collect::<Result<_>>()?)?, keys })
+    }
+
+    fn push_aggregate(&self, node: &Aggregate) -> Result<Keyed> {
+        let Keyed { plan, keys } = self.push(&node.input)?;
+        let calls = self.resolve(&node.aggr_expr, &keys)?;
+        // The domain goes first, so that the low bits of a grouping id keep their meaning.
+        let with_keys = |set: &[Expr]| keys.iter().map(col).chain(set.iter().cloned()).collect();
+        let groups = match &node.group_expr[..] {
+            [Expr::GroupingSet(GroupingSet::GroupingSets(sets))] => {
+                vec![Expr::GroupingSet(GroupingSet::GroupingSets(
+                    sets.iter().map(|set| with_keys(set)).collect(),
+                ))]
+            }
+            groups => with_keys(groups),
+        };
+        let input = Arc::clone(plan.schema());
+        let grouped = aggregate(plan, groups, calls.clone())?;
+        if !node.group_expr.is_empty() {
+            return Ok(Keyed { plan: grouped, keys });
+        }
+
+        // Without keys an aggregate has a row even for an outer row that meets nothing.
+        let matched = self.ids.fresh("matched");
+        let grouped = extend(grouped, vec![named(lit(true), &matched)])?;
+        let domain = self.values()?;
+        let joined = join(domain.plan, grouped, JoinType::Left, matching(&domain.keys, &keys))?;
+        let mut exprs: Vec<_> = domain.keys.iter().map(col).collect();
+        for (call, id) in calls.iter().zip(node.schema.columns()) {
+            let value =
+                when(col(&matched).is_null(), value_without_rows(call, &input)?).otherwise(col(&id))?;
+            exprs.push(named(value, &id));
+        }
+        Ok(Keyed { plan: project(joined, exprs)?, keys: domain.keys })
+    }
+
+    fn push_window(&self, node: &Window) -> Result<Keyed> {
+        use datafusion::common::tree_node::TreeNode;
+        let Keyed { plan, keys } = self.push(&node.input)?;
+        let partitioned = |call: Expr| {
+            call.transform_down(|expr| match expr {
+                Expr::WindowFunction(mut call) => {
+                    call.params.partition_by.extend(keys.iter().map(col));
+                    Ok(Transformed::yes(Expr::WindowFunction(call)))
+                }
+                other => Ok(Transformed::no(other)),
+            })
+            .data()
+        };
+        let calls =
+            self.resolve(&node.window_expr, &keys)?.into_iter().map(partitioned).collect::<Result<_>>()?;
+        Ok(Keyed { plan: window(plan, calls)?, keys })
+    }
+
+    fn push_join(&self, node: &Join) -> Result<Keyed> {
+        let terms = conjuncts(node.filter.clone());
+        let kind = node.join_type;
+        let left = self.push(&node.left)?;
+        if !matches!(kind, JoinType::Right | JoinType::Full) && !self.scope().correlates(&node.right)? {
+            let terms = self.resolve(&terms, &left.keys)?;
+            return Ok(Keyed {
+                plan: join(left.plan, node.right.as_ref().clone(), kind, terms)?,
+                keys: left.keys,
+            });
+        }
+        let right = self.push(&node.right)?;
+        let terms = [matching(&left.keys, &right.keys), self.resolve(&terms, &left.keys)?].concat();
+        let plan = join(left.plan, right.plan, kind, terms)?;
+        match kind {
+            JoinType::Right => Ok(Keyed { plan, keys: right.keys }),
+            JoinType::Full => {
+                let keys: Vec<_> = self.read.iter().map(|column| self.ids.fresh(&column.name)).collect();
+                let either = left.keys.iter().zip(&right.keys).zip(&keys).map(|((left, right), id)| {
+                    Ok(named(when(col(left).is_null(), col(right)).otherwise(col(left))?, id))
+                });
+                Ok(Keyed { plan: extend(plan, either.collect::<Result<_>>()?)?, keys })
+            }
+            _ => Ok(Keyed { plan, keys: left.keys }),
+        }
+    }
+
+    fn push_limit(&self, node: &Limit) -> Result<Keyed> {
+        let (SkipType::Literal(skip), FetchType::Literal(Some(fetch))) =
+            (node.get_skip_type()?, node.get_fetch_type()?)
+        else {
+            return not_impl_err!("a LIMIT that is not a number");
+        };
+        let (input, order) = match node.input.as_ref() {
+            LogicalPlan::Sort(sort) => (&sort.input, &sort.expr[..]),
+            _ => (&node.input, &[][..]),
+        };
+        let Keyed { plan, keys } = self.push(input)?;
+        let values = self.resolve(&order.iter().map(|key| key.expr.clone()).collect::<Vec<_>>(), &keys)?;
+        let order: Vec<SortExpr> =
+            order.iter().zip(values).map(|(key, value)| key.with_expr(value)).collect();
+        let position = self.ids.fresh("position");
+        let terms =
+            vec![col(&position).gt(lit(skip as u64)), col(&position).lt_eq(lit((skip + fetch) as u64))];
+        Ok(Keyed { plan: filter(number_rows(plan, &keys, order, &position)?, terms), keys })
+    }
+}
+
+fn matching(left: &[Column], right: &[Column]) -> Vec<Expr> {
+    left.iter().zip(right).map(|(left, right)| same(col(left), col(right))).collect()
+}

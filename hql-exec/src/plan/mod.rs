@@ -1,0 +1,20 @@
+//! Builds DataFusion logical plans from exactly typed parts. Knows no HiveQL: the binder and the
+//! optimiser bring the meaning.
+//!
+//! A column is known by an id that is unique in its statement, since Hive allows the same name
+//! twice: a scanned column is `orders#3.total`, a computed one `sum#7`.
+
+mod build;
+mod constant;
+mod decorrelate;
+mod domain;
+mod exprs;
+mod nodes;
+mod require;
+
+pub(crate) use build::*;
+pub(crate) use constant::{evaluate, value_without_rows};
+pub(crate) use decorrelate::{correlates, filter_by_subquery, join_scalar_subquery, outer_reference};
+pub(crate) use exprs::*;
+pub(crate) use nodes::{Ordered, Shared};
+pub(crate) use require::require;
