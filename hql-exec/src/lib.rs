@@ -1,6 +1,7 @@
 //! Runs HiveQL on Hive's tables.
 
 mod binder;
+mod commit;
 mod engine;
 mod error;
 mod memory;

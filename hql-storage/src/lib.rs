@@ -25,6 +25,7 @@ mod error;
 mod format;
 pub mod hash;
 mod location;
+mod moves;
 mod parquet;
 mod partition;
 mod store;
@@ -38,6 +39,7 @@ pub use format::{
     MemorySource, Properties, RowFilter, ScanSpec, Source, Split,
 };
 pub use location::Location;
+pub use moves::{MovePlanner, Moves};
 pub use parquet::ParquetFormat;
 pub use partition::{DEFAULT_PARTITION, PartitionSpec, escape_path_name, unescape_path_name};
 pub use store::{Entry, Store, Volume};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use hql_parser::Quoting;
-use hql_parser::ast::{Command, Statement};
+use hql_parser::ast::{Command, Show, Statement};
 use jiff::Timestamp;
 
 use super::guarded;
@@ -38,6 +38,7 @@ impl Session {
         self.cancellation.reset();
         self.progress.reset();
         self.warnings.begin_statement();
+        self.commits.begin_statement(&sql.text);
 
         let parsed = guarded(|| Ok(hql_parser::parse_statement_with(&sql.text, self.parser_options())?));
         for name in &sql.undefined {
@@ -79,7 +80,7 @@ impl Session {
     /// Runs a statement that [`Self::prepare`] gave.
     pub(crate) fn run(&mut self, statement: &Statement) -> Result<Output> {
         let ending = EndOfStatement(self.warnings.clone());
-        match guarded(|| self.dispatch(statement)).map_err(suggest_mount)? {
+        match guarded(|| self.with_locks(statement, |session| session.dispatch(statement))).map_err(suggest_mount)? {
             Output::Rows(rows) => Ok(rows.in_zone(self.zone().clone()).holding(ending).into()),
             output => Ok(output),
         }
@@ -91,6 +92,14 @@ impl Session {
             Statement::Insert(insert) => self.run_insert(insert),
             Statement::CreateMacro(definition) => self.create_macro(definition),
             Statement::DropMacro { name, if_exists } => self.drop_macro(name, *if_exists),
+            Statement::UndropTable(name) => self.undrop_table(name),
+            Statement::UndropDatabase(name) => self.undrop_database(name),
+            Statement::RestoreTrash(id) => self.restore_trash(*id),
+            Statement::PurgeTrash(id) => self.purge_trash(*id),
+            Statement::Show(show) if **show == Show::Trash => self.show_trash(),
+            Statement::Show(show) if let Show::Locks { database, table, .. } = &**show => {
+                self.show_locks(database.as_ref(), table.as_ref())
+            }
             Statement::Command(command) => self.run_cli_command(command),
             Statement::Unsupported(statement) => {
                 Err(Error::unsupported(&statement.what).at(statement.span).with_help(statement.advice))

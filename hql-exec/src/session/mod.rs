@@ -54,6 +54,7 @@ pub struct Session {
     warnings: Warnings,
     progress: Progress,
     cancellation: Cancellation,
+    pub(crate) commits: crate::commit::Commits,
     pub(crate) engine: OnceLock<SessionState>,
     pub(crate) scratch: Arc<Scratch>,
 }
@@ -91,6 +92,7 @@ impl Session {
             warnings: Warnings::default(),
             progress: Progress::default(),
             cancellation: Cancellation::default(),
+            commits: Default::default(),
             engine: OnceLock::new(),
             scratch: Arc::new(scratch),
         })

@@ -7,6 +7,7 @@ pub(super) enum Kind {
     Switch,
     Number,
     Size,
+    Duration,
     Zone,
     OneOf(&'static [&'static str]),
 }
@@ -30,7 +31,7 @@ pub(super) fn find(name: &str) -> Option<&'static Setting> {
     KNOWN.iter().find(|setting| setting.name == name)
 }
 
-use Kind::{Number, OneOf, Size, Switch, Text, Zone};
+use Kind::{Duration, Number, OneOf, Size, Switch, Text, Zone};
 
 pub(super) const KNOWN: &[Setting] = &[
     // Places
@@ -64,6 +65,10 @@ pub(super) const KNOWN: &[Setting] = &[
     setting("hive.exec.dynamic.partition", Switch, "true"),
     setting("hive.merge.cardinality.check", Switch, "true"),
     // Locks and the trash
+    setting("hql.lock.timeout", Duration, "10m"),
+    setting("hql.lock.idle.timeout", Duration, "30s"),
+    setting("hql.trash.age", Duration, "7d"),
+    setting("hql.trash.size", Size, "10g"),
     // Guards for a shared cluster
     setting("hive.exec.dynamic.partition.mode", Text, "nonstrict"),
     setting("hive.mapred.mode", Text, "nonstrict"),

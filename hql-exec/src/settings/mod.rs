@@ -4,6 +4,7 @@ mod known;
 mod site;
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use crate::{Error, Result};
 use known::Kind;
@@ -44,6 +45,11 @@ impl Settings {
     /// A size, written as `1048576`, `512m` or `2GB`.
     pub fn bytes(&self, name: &str) -> Option<u64> {
         parse_bytes(self.get(name)?)
+    }
+
+    /// A length of time, written as `500ms`, `30s`, `10m` or `7d`, or as a number of seconds.
+    pub fn duration(&self, name: &str) -> Option<Duration> {
+        parse_duration(self.get(name)?)
     }
 
     /// Changes a setting.
@@ -89,6 +95,7 @@ impl Kind {
             Self::Number => (value.parse::<i64>().is_ok(), "a whole number".into()),
             Self::Size => (parse_bytes(value).is_some(), "a size such as 512m or 2g".into()),
             Self::Zone => (super::session::parse_zone(value).is_some(), "LOCAL or a time zone".into()),
+            Self::Duration => (parse_duration(value).is_some(), "a time such as 30s, 10m or 7d".into()),
             Self::OneOf(words) => (
                 words.iter().any(|word| word.eq_ignore_ascii_case(value)),
                 format!("one of {}", words.join(", ")),
@@ -100,6 +107,14 @@ impl Kind {
 
 fn parse_bool(text: &str) -> Option<bool> {
     text.trim().to_ascii_lowercase().parse().ok()
+}
+
+fn parse_duration(text: &str) -> Option<Duration> {
+    if let Ok(seconds) = text.trim().parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let span: jiff::Span = text.trim().parse().ok()?;
+    span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok()
 }
 
 fn parse_bytes(text: &str) -> Option<u64> {

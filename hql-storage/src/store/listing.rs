@@ -36,11 +36,12 @@ impl Store {
         Ok(files)
     }
 
-    /// Every file and folder inside `folder`, at any depth and hidden or not, each folder before what it holds.
+    /// Every file and folder inside `folder`, at any depth and hidden or not, each folder before what it
+    /// holds. Links to folders are not followed.
     pub fn walk(&self, folder: &Location) -> Result<Vec<Entry>> {
         let mut found = Vec::new();
         for entry in self.list(folder)? {
-            let inside = if entry.is_folder { self.walk(&entry.location)? } else { Vec::new() };
+            let inside = if entry.is_folder && !entry.is_link { self.walk(&entry.location)? } else { Vec::new() };
             found.push(entry);
             found.extend(inside);
         }

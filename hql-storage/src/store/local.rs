@@ -15,7 +15,7 @@ pub(super) struct LocalFiles;
 
 impl FileSystem for LocalFiles {
     fn stat(&self, location: &Location) -> io::Result<Entry> {
-        entry(location.clone(), &fs::metadata(location.as_str())?)
+        entry(location.clone(), fs::symlink_metadata(location.as_str())?)
     }
 
     fn list(&self, folder: &Location) -> io::Result<Vec<Entry>> {
@@ -24,13 +24,10 @@ impl FileSystem for LocalFiles {
             let child = child?;
             let name = child.file_name();
             let name = name.to_str().ok_or_else(|| io::Error::other(Error::not_unicode(&child.path())))?;
-            let metadata =
-                if child.file_type()?.is_symlink() { fs::metadata(child.path()) } else { child.metadata() };
             // Left out: what has just gone, a link to nothing, and pipes and devices, which would hang a read.
-            if let Some(metadata) =
-                unless_missing(metadata)?.filter(|found| found.is_file() || found.is_dir())
-            {
-                entries.push(entry(folder.join(name), &metadata)?);
+            let Some(metadata) = unless_missing(child.metadata())? else { continue };
+            if metadata.is_file() || metadata.is_dir() || metadata.is_symlink() {
+                entries.extend(unless_missing(entry(folder.join(name), metadata))?);
             }
         }
         Ok(entries)
@@ -113,10 +110,12 @@ impl FileSystem for LocalFiles {
     }
 }
 
-fn entry(location: Location, metadata: &Metadata) -> io::Result<Entry> {
+fn entry(location: Location, own: Metadata) -> io::Result<Entry> {
+    let is_link = own.is_symlink();
+    let metadata = if is_link { fs::metadata(location.as_str())? } else { own };
     let is_folder = metadata.is_dir();
     let size = if is_folder { 0 } else { metadata.len() };
-    Ok(Entry { location, size, modified: metadata.modified()?, is_folder })
+    Ok(Entry { location, size, modified: metadata.modified()?, is_folder, is_link })
 }
 
 struct LocalFile {

@@ -21,6 +21,8 @@ pub struct Entry {
     pub modified: SystemTime,
     /// Whether it is a folder.
     pub is_folder: bool,
+    /// Whether it is a symbolic link, in which case the other fields describe its target.
+    pub is_link: bool,
 }
 
 /// Tells file systems apart: a rename works only between places on the same one.

@@ -1,0 +1,84 @@
+//! What a statement wants changed, as plain data. Building one changes nothing.
+
+use hql_catalog::{Edit, Table};
+use hql_storage::Location;
+
+/// Changes to files and to the catalog that take effect together or not at all.
+#[derive(Debug)]
+pub(crate) struct Change {
+    /// The kind of statement, as the trash lists it.
+    pub(super) operation: &'static str,
+    pub(super) files: Vec<FileChange>,
+    pub(super) edits: Vec<Edit>,
+    /// The entry of the trash that this brings back.
+    pub(super) restores: Option<u64>,
+}
+
+#[derive(Debug)]
+pub(super) enum FileChange {
+    CreateFolder(Location),
+    Add { from: Location, wanted: Location },
+    Rename { from: Location, to: Location },
+    Clear(Location, Disposal),
+    Remove(Location, Disposal),
+    /// Deletes what is no table's to keep: the original of a copy, or something in the trash.
+    Discard(Location),
+    /// Deletes a hidden folder after the other changes have moved everything out of it.
+    Emptied(Location),
+}
+
+/// What becomes of removed files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Disposal {
+    Trash,
+    Purge,
+}
+
+impl Disposal {
+    /// For files of `table`; `purge` is whether the statement says `PURGE`.
+    pub fn of(table: &Table, purge: bool) -> Self {
+        if purge || table.skips_trash() { Self::Purge } else { Self::Trash }
+    }
+}
+
+impl Change {
+    /// An empty change, for a statement such as `DROP TABLE`.
+    pub fn new(operation: &'static str) -> Self {
+        Self { operation, files: Vec::new(), edits: Vec::new(), restores: None }
+    }
+
+    /// Creates a folder and those above it, unless they exist.
+    pub fn create_folder(&mut self, folder: Location) {
+        self.files.push(FileChange::CreateFolder(folder));
+    }
+
+    /// Moves a file into `folder`, which is created if need be. If `name` is taken it gains `_copy_N`.
+    pub fn add_file(&mut self, file: Location, folder: Location, name: impl AsRef<str>) {
+        self.files.push(FileChange::Add { from: file, wanted: folder.join(name.as_ref()) });
+    }
+
+    /// Moves a folder to a place that is free or an empty folder. If `from` is missing, `to` is created.
+    pub fn rename(&mut self, from: Location, to: Location) {
+        self.files.push(FileChange::Rename { from, to });
+    }
+
+    /// Removes the data that a folder held before this change. Hidden files and other tables' folders stay.
+    pub fn clear_folder(&mut self, folder: Location, disposal: Disposal) {
+        self.files.push(FileChange::Clear(folder, disposal));
+    }
+
+    /// Removes a file or a folder, if it exists. Other tables' folders stay.
+    pub fn remove(&mut self, location: Location, disposal: Disposal) {
+        self.files.push(FileChange::Remove(location, disposal));
+    }
+
+    /// Deletes the original of a file that is being moved by way of a copy.
+    pub fn discard(&mut self, file: Location) {
+        self.files.push(FileChange::Discard(file));
+    }
+
+    /// Adds an edit of the catalog. Edits apply in order.
+    pub fn edit(&mut self, edit: Edit) {
+        self.edits.push(edit);
+    }
+}

@@ -1,0 +1,229 @@
+//! Locks on tables and databases, among all the processes that use a warehouse. They die with their process.
+//!
+//! A statement takes all of its write locks in one request, holding nothing; then read locks; and gives
+//! those up before it asks for an exclusive lock. With [`Queue::blockers`] that leaves no cycle of waits.
+
+mod queue;
+mod scope;
+mod show;
+
+use std::fs::{File, TryLockError};
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use self::queue::{Queue, Queued, Request, State};
+pub(super) use self::scope::{Mode, Scope, names, overlap};
+use super::lease::{Lease, in_new_folder, was_locked};
+use super::statement::Running;
+use crate::{Error, Result, Session};
+
+const TIMEOUT: &str = "hql.lock.timeout";
+const IDLE_TIMEOUT: &str = "hql.lock.idle.timeout";
+
+/// How long a statement waits for another before it says so.
+const QUIET_WAIT: Duration = Duration::from_secs(2);
+
+/// How often a waiter reads the whole queue again, to notice more than a lock's release.
+const LOOK_AGAIN: Duration = Duration::from_millis(250);
+
+/// A lock, held until it is dropped.
+#[derive(Debug)]
+pub(super) struct Lock {
+    scopes: Vec<Scope>,
+    hold: Hold,
+}
+
+#[derive(Debug)]
+enum Hold {
+    Queued { ticket: u64, lease: Lease },
+    /// A reader that can write nothing, not even a request, keeps all commits out instead.
+    NoCommits { _turn: Turn },
+}
+
+impl Lock {
+    pub fn scopes(&self) -> &[Scope] {
+        &self.scopes
+    }
+
+    /// Shows others that the query is waiting for its consumer.
+    pub fn mark_idle(&self) {
+        self.mark(State::Idle);
+    }
+
+    /// Shows others that the query is running.
+    pub fn mark_busy(&self) {
+        self.mark(State::Held);
+    }
+
+    fn mark(&self, state: State) {
+        if let Hold::Queued { lease, .. } = &self.hold {
+            // The lock holds in either state.
+            let _ = state.write(lease);
+        }
+    }
+
+    fn ticket(&self) -> Option<u64> {
+        if let Hold::Queued { ticket, .. } = self.hold { Some(ticket) } else { None }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        if let Hold::Queued { lease, .. } = &self.hold {
+            lease.end();
+        }
+    }
+}
+
+/// A plain lock on a file, for work that is soon over.
+#[derive(Debug)]
+pub(super) struct Turn(File);
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
+impl Session {
+    /// Waits for one lock on all of `scopes`. There is none if there is nothing to lock.
+    pub(super) fn lock(&self, running: &Running, mode: Mode, scopes: Vec<Scope>) -> Result<Option<Lock>> {
+        if scopes.is_empty() {
+            return Ok(None);
+        }
+        match self.queue_for(running, mode, scopes.clone()) {
+            Err(error) if mode == Mode::Read && cannot_write(&error) => {
+                self.recover(&scopes)?;
+                match self.take_turn("commit", File::try_lock_shared) {
+                    Ok(turn) => Ok(Some(Lock { scopes, hold: Hold::NoCommits { _turn: turn } })),
+                    // Nothing was ever committed in this place.
+                    Err(error) if cannot_write(&error) => Ok(None),
+                    Err(error) => Err(error),
+                }
+            }
+            lock => lock.map(Some),
+        }
+    }
+
+    /// Waits until no other statement is committing or recovering, and keeps it so.
+    pub(super) fn lock_commits(&self) -> Result<Turn> {
+        self.take_turn("commit", File::try_lock)
+    }
+
+    fn queue_for(&self, running: &Running, mode: Mode, scopes: Vec<Scope>) -> Result<Lock> {
+        let folder = self.locks_folder();
+        let failed = |error| Error::io(&folder, error);
+        let held: Vec<_> = running.reads.iter().filter_map(Lock::ticket).collect();
+
+        let (mut turn, mut queue) = self.read_queue()?;
+        let request = Request {
+            ticket: queue.next_ticket(),
+            mode,
+            scopes: scopes.clone(),
+            process: std::process::id(),
+            user: self.user().to_owned(),
+            statement: running.text.clone(),
+            since: super::now(),
+        };
+        let lease = request.file(&folder).map_err(failed)?;
+        let lock = Lock { scopes, hold: Hold::Queued { ticket: request.ticket, lease } };
+
+        // The clock starts again whenever the queue moves: a long queue is no reason to fail.
+        let mut clock: Option<(u64, Instant)> = None;
+        loop {
+            let blockers = queue.blockers(&request, &held);
+            let (Some(first), Some(last)) = (blockers.first(), blockers.last()) else {
+                if let Hold::Queued { lease, .. } = &lock.hold {
+                    State::Held.write(lease).map_err(failed)?;
+                }
+                return Ok(lock);
+            };
+            drop(turn);
+            clock.take_if(|(ticket, _)| *ticket != first.request.ticket);
+            let (_, since) = clock.get_or_insert((first.request.ticket, Instant::now()));
+            let longest_idle = blockers.iter().filter(|blocker| blocker.is_stalled()).max_by_key(|blocker| blocker.idle);
+            self.check_wait(&request, longest_idle.unwrap_or(first), since.elapsed())?;
+            self.poll(LOOK_AGAIN, || last.lease.is_over().map_err(failed))?;
+            (turn, queue) = self.read_queue()?;
+        }
+    }
+
+    /// Says whom a statement is waiting for, and fails it once it has waited long enough.
+    fn check_wait(&self, request: &Request, blocker: &Queued, waited: Duration) -> Result<()> {
+        let (mut setting, mut limit) = (TIMEOUT, self.lock_timeout(TIMEOUT));
+        let mut is_up = waited >= limit;
+        if blocker.is_stalled() && !is_up {
+            (setting, limit) = (IDLE_TIMEOUT, self.lock_timeout(IDLE_TIMEOUT));
+            is_up = waited.min(blocker.idle) >= limit;
+        }
+        let (scopes, holder) = (names(&request.scopes), describe(blocker));
+        if is_up {
+            let help = format!("nothing was changed; try again, or wait longer with SET {setting}=1h");
+            return Err(Error::LockTimeout { scopes, holder, waited: limit }.with_help(help));
+        }
+        if waited >= QUIET_WAIT {
+            self.warn(format!("Waiting up to {limit:?} for a lock on {scopes}, behind {holder}"));
+        }
+        Ok(())
+    }
+
+    fn read_queue(&self) -> Result<(Turn, Queue)> {
+        let turn = self.take_turn("queue", File::try_lock)?;
+        let folder = self.locks_folder();
+        Ok((turn, Queue::read(&folder).map_err(|error| Error::io(folder, error))?))
+    }
+
+    fn take_turn(&self, name: &str, try_lock: fn(&File) -> Result<(), TryLockError>) -> Result<Turn> {
+        let path = self.locks_folder().join(name);
+        let failed = |error| Error::io(&path, error);
+        let file = in_new_folder(&path, || File::options().append(true).create(true).open(&path))
+            .or_else(|error| File::open(&path).map_err(|_| error))
+            .map_err(failed)?;
+        let attempt = || was_locked(try_lock(&file)).map_err(failed);
+        let limit = self.lock_timeout(TIMEOUT).max(QUIET_WAIT);
+        if !self.poll(QUIET_WAIT, attempt)? {
+            let holder = format!("the process that has locked {}", path.display());
+            self.warn(format!("Waiting up to {limit:?} for {holder}"));
+            if !self.poll(limit - QUIET_WAIT, attempt)? {
+                return Err(Error::LockTimeout { scopes: "the warehouse".into(), holder, waited: limit });
+            }
+        }
+        Ok(Turn(file))
+    }
+
+    /// Asks until the answer is yes or the time is up, less often as time passes. The system's own wait for
+    /// a lock can be neither timed nor cancelled.
+    fn poll(&self, limit: Duration, is_ready: impl Fn() -> Result<bool>) -> Result<bool> {
+        let start = Instant::now();
+        while !is_ready()? {
+            self.cancellation().check()?;
+            if start.elapsed() >= limit {
+                return Ok(false);
+            }
+            std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_micros(100), Duration::from_millis(5)));
+        }
+        Ok(true)
+    }
+
+    fn lock_timeout(&self, setting: &str) -> Duration {
+        self.settings().duration(setting).unwrap_or_default()
+    }
+
+    fn locks_folder(&self) -> PathBuf {
+        self.state_folder().join("locks").as_str().into()
+    }
+}
+
+fn describe(blocker: &Queued) -> String {
+    let Request { process, user, statement, .. } = &blocker.request;
+    let stalled = if blocker.is_stalled() { ", whose output is not being read" } else { "" };
+    format!("process {process} of {user}, running \"{statement}\"{stalled}")
+}
+
+fn cannot_write(error: &Error) -> bool {
+    matches!(error.kind(), Error::Io { source, .. } if matches!(
+        source.kind(),
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem | ErrorKind::StorageFull | ErrorKind::QuotaExceeded
+    ))
+}

@@ -1,0 +1,135 @@
+//! The requests for locks on a warehouse, as files, and the rule for who goes next.
+//!
+//! Each request is a lease, `.hql/locks/<ticket>.lock`, that holds one byte of [`State`] and then a
+//! [`Request`] as JSON. Requests are added and granted by one process at a time.
+
+use std::fs;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Mode, Scope, overlap};
+use crate::commit::lease::{Lease, Seen};
+
+const SUFFIX: &str = ".lock";
+
+/// How long a result may go unread before new readers stop queuing behind a commit that waits for it.
+const STALLED_AFTER: Duration = Duration::from_secs(1);
+
+/// Who wants what.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Request {
+    /// Higher than that of every request that was there before.
+    pub ticket: u64,
+    pub mode: Mode,
+    pub scopes: Vec<Scope>,
+    pub process: u32,
+    pub user: String,
+    pub statement: String,
+    /// Seconds since the epoch.
+    pub since: i64,
+}
+
+impl Request {
+    /// Puts the request in the queue, waiting.
+    pub fn file(&self, folder: &Path) -> io::Result<Lease> {
+        let lease = Lease::take(&folder.join(format!("{}{SUFFIX}", self.ticket)))?;
+        let contents = [vec![State::Waiting as u8], serde_json::to_vec(self)?].concat();
+        lease.file.write_all_at(&contents, 0).inspect_err(|_| lease.end())?;
+        Ok(lease)
+    }
+
+    fn conflicts_with(&self, other: &Self) -> bool {
+        self.mode.excludes(other.mode) && overlap(&self.scopes, &other.scopes)
+    }
+}
+
+/// How far a request has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(super) enum State {
+    Waiting = b'w',
+    Held = b'h',
+    /// Held by a query whose consumer has not yet asked for more rows.
+    Idle = b'i',
+}
+
+impl State {
+    pub fn write(self, lease: &Lease) -> io::Result<()> {
+        lease.file.write_all_at(&[self as u8], 0)
+    }
+}
+
+/// A live request.
+pub(super) struct Queued {
+    pub request: Request,
+    pub state: State,
+    /// How long it has been idle; zero if it is not.
+    pub idle: Duration,
+    pub lease: Seen,
+}
+
+impl Queued {
+    pub fn is_stalled(&self) -> bool {
+        self.idle >= STALLED_AFTER
+    }
+}
+
+/// The live requests, in order of arrival.
+pub(super) struct Queue(pub Vec<Queued>);
+
+impl Queue {
+    /// Reads the requests, and removes those of dead processes.
+    pub fn read(folder: &Path) -> io::Result<Self> {
+        let mut queue = Vec::new();
+        for mut lease in Seen::all(folder, SUFFIX)? {
+            if lease.is_over()? {
+                let _ = fs::remove_file(&lease.path);
+                continue;
+            }
+            let contents = lease.contents()?;
+            let Some((&state, request)) = contents.split_first() else { continue };
+            let state = [State::Waiting, State::Idle].into_iter().find(|known| *known as u8 == state);
+            let state = state.unwrap_or(State::Held);
+            let idle = match state {
+                State::Idle => lease.file.metadata()?.modified()?.elapsed().unwrap_or_default(),
+                _ => Duration::ZERO,
+            };
+            queue.push(Queued { request: serde_json::from_slice(request)?, state, idle, lease });
+        }
+        queue.sort_by_key(|queued| queued.request.ticket);
+        Ok(Self(queue))
+    }
+
+    /// The ticket for a new request.
+    pub fn next_ticket(&self) -> u64 {
+        self.0.last().map_or(1, |last| last.request.ticket + 1)
+    }
+
+    /// The requests that conflict with `request` and are granted or came first.
+    pub fn ahead_of<'a>(&'a self, request: &'a Request) -> impl Iterator<Item = &'a Queued> {
+        self.0.iter().filter(move |other| {
+            other.request.ticket != request.ticket
+                && (other.state != State::Waiting || other.request.ticket < request.ticket)
+                && other.request.conflicts_with(request)
+        })
+    }
+
+    /// Those that `request` must wait for, if its statement already holds the read locks with tickets `held`.
+    ///
+    /// Waiting in order of arrival starves nobody. A reader goes past a commit that is only waiting in two
+    /// cases: some commit waits for the reader itself, so that there could be a cycle; or the commit waits
+    /// for a stalled reader, which may take any time.
+    pub fn blockers<'a>(&'a self, request: &'a Request, held: &[u64]) -> Vec<&'a Queued> {
+        let is_waiting_commit = |queued: &Queued| queued.state == State::Waiting && queued.request.mode == Mode::Exclusive;
+        let is_awaited = (self.0.iter().filter(|queued| is_waiting_commit(queued)))
+            .any(|commit| self.ahead_of(&commit.request).any(|reader| held.contains(&reader.request.ticket)));
+        let may_pass = |other: &Queued| {
+            is_waiting_commit(other) && (is_awaited || self.ahead_of(&other.request).any(Queued::is_stalled))
+        };
+        self.ahead_of(request).filter(|other| !may_pass(other)).collect()
+    }
+}

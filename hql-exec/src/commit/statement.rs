@@ -1,0 +1,190 @@
+//! What a statement holds from its start to its end: locks and staging folders.
+//!
+//! Write locks come from the statement's text, before anything is bound or read. A read lock is taken as
+//! each table is looked up, so no definition can change after it has been seen.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use hql_catalog::TableName;
+use hql_parser::ast::{AlterAction, InsertTarget, ObjectName, Statement};
+
+use super::locks::{Lock, Mode, Scope};
+use super::staging::Staging;
+use crate::{Error, Output, Result, Rows, Session};
+
+/// Each lock is an open file, so a statement that reads more tables than this locks the warehouse instead.
+const MOST_READ_LOCKS: usize = 64;
+
+/// How much of a statement's text is shown beside its locks and in the trash.
+const TEXT_SHOWN: usize = 120;
+
+/// A session's side of the commit path.
+#[derive(Debug, Default)]
+pub(crate) struct Commits {
+    running: Arc<Mutex<Option<Running>>>,
+    /// The start of the latest statement.
+    text: String,
+    has_swept: bool,
+}
+
+/// The statement that is being carried out.
+#[derive(Debug)]
+pub(super) struct Running {
+    pub text: String,
+    /// What it may change.
+    pub writes: Vec<Scope>,
+    pub reads: Vec<Lock>,
+    write_lock: Option<Lock>,
+    /// Last, so that nobody waits for a lock while large files are deleted.
+    pub staging: Staging,
+}
+
+impl Commits {
+    /// Notes a statement's text, to show beside its locks and in the trash.
+    pub fn begin_statement(&mut self, text: &str) {
+        self.text = abridge(text);
+    }
+
+    pub(super) fn with_running<T>(&self, work: impl FnOnce(&mut Running) -> Result<T>) -> Result<T> {
+        work(slot(&self.running).as_mut().ok_or_else(|| Error::internal("a change outside any statement"))?)
+    }
+}
+
+fn slot(running: &Mutex<Option<Running>>) -> MutexGuard<'_, Option<Running>> {
+    running.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ends the statement however it is left, even by a panic.
+struct Ending(Arc<Mutex<Option<Running>>>);
+
+impl Drop for Ending {
+    fn drop(&mut self) {
+        slot(&self.0).take();
+    }
+}
+
+impl Session {
+    /// Calls `run` to carry out `statement`, when it is its turn. A query's rows keep its read locks.
+    pub(crate) fn with_locks(
+        &mut self,
+        statement: &Statement,
+        run: impl FnOnce(&mut Self) -> Result<Output>,
+    ) -> Result<Output> {
+        if matches!(statement, Statement::Command(_)) {
+            return run(self);
+        }
+        let writes = self.written_by(statement)?;
+        if !std::mem::replace(&mut self.commits.has_swept, true) || !writes.is_empty() {
+            self.sweep_staging();
+        }
+        let staging = Staging::new(self.store().clone(), self.state_folder());
+        let mut running = Running { text: self.commits.text.clone(), writes, reads: Vec::new(), write_lock: None, staging };
+        running.write_lock = self.lock(&running, Mode::Write, running.writes.clone())?;
+        if running.write_lock.is_some() {
+            self.recover(&running.writes)?;
+        }
+
+        let _ending = Ending(self.commits.running.clone());
+        *slot(&self.commits.running) = Some(running);
+        match run(self)? {
+            Output::Rows(rows) if matches!(statement, Statement::Query(_)) => {
+                let locks = self.commits.with_running(|running| Ok(std::mem::take(&mut running.reads)))?;
+                Ok(keep_until_read(rows, locks).into())
+            }
+            output => Ok(output),
+        }
+    }
+
+    /// Keeps a table as it is until the statement has ended and its rows have been read.
+    pub(crate) fn lock_for_reading(&self, table: &TableName) -> Result<()> {
+        let mut slot = slot(&self.commits.running);
+        let Some(running) = slot.as_mut() else { return Ok(()) };
+        let scope = Scope::table(table);
+        let mut held = running.writes.iter().chain(running.reads.iter().flat_map(Lock::scopes));
+        if held.any(|held| held.contains(&scope)) || self.is_temporary(table) {
+            return Ok(());
+        }
+        let scopes = vec![if running.reads.len() < MOST_READ_LOCKS { scope } else { Scope::WAREHOUSE }];
+        let lock = self.lock(running, Mode::Read, scopes.clone())?;
+        self.recover(&scopes)?;
+        running.reads.extend(lock);
+        Ok(())
+    }
+
+    /// The databases and permanent tables that a statement may change.
+    fn written_by(&self, statement: &Statement) -> Result<Vec<Scope>> {
+        let existing = |name: &ObjectName| {
+            let name = self.table_name(name);
+            Vec::from_iter((!self.is_temporary(&name)).then(|| Scope::table(&name)))
+        };
+        let new = |name: &ObjectName| vec![Scope::table(&self.table_name(name))];
+        Ok(match statement {
+            Statement::Insert(insert) => (insert.branches.iter())
+                .flat_map(|branch| match &branch.target {
+                    InsertTarget::Table { name, .. } => existing(name),
+                    InsertTarget::Directory { .. } => Vec::new(),
+                })
+                .collect(),
+            Statement::Load(load) => existing(&load.table),
+            Statement::Update(update) => existing(&update.table),
+            Statement::Delete(delete) => existing(&delete.table),
+            Statement::Merge(merge) => existing(&merge.table),
+            Statement::Truncate(truncate) => existing(&truncate.table),
+            Statement::Analyze(analyze) => existing(&analyze.table),
+            Statement::Repair(repair) => existing(&repair.table),
+            Statement::DropTable { name, .. } | Statement::DropView { name, .. } => existing(name),
+            Statement::AlterTable(alter) => match (&alter.action, existing(&alter.name)) {
+                (AlterAction::Rename(other) | AlterAction::ExchangePartition { source: other, .. }, own)
+                    if !own.is_empty() =>
+                {
+                    // An unqualified new name may mean the table's own database, or the current one.
+                    let beside = TableName::new(self.table_name(&alter.name).database, &other.name.name);
+                    let beside = other.database.is_none().then(|| Scope::table(&beside));
+                    own.into_iter().chain(new(other)).chain(beside).collect()
+                }
+                (_, own) => own,
+            },
+            Statement::CreateTable(create) if !create.temporary => new(&create.name),
+            Statement::CreateView(create) => new(&create.name),
+            Statement::UndropTable(name) => new(name),
+            Statement::CreateDatabase(create) => vec![Scope::database(&create.name.name)],
+            Statement::AlterDatabase { name, .. }
+            | Statement::DropDatabase { name, .. }
+            | Statement::UndropDatabase(name) => vec![Scope::database(&name.name)],
+            Statement::RestoreTrash(id) => self.trash_entry(*id)?.scopes,
+            Statement::Explain(explain) if explain.has("analyze") => self.written_by(&explain.statement)?,
+            _ => Vec::new(),
+        })
+    }
+
+    fn is_temporary(&self, name: &TableName) -> bool {
+        self.catalog().temporary_tables().iter().any(|table| table.name == *name)
+    }
+}
+
+/// Hands `locks` to `rows`, which shows other processes whenever it is waiting for its consumer.
+fn keep_until_read(rows: Rows, locks: Vec<Lock>) -> Rows {
+    let columns = rows.columns().to_vec();
+    locks.iter().for_each(Lock::mark_idle);
+    // In this order, so that the query stops before its locks go.
+    let mut held = (rows.exact(), locks);
+    let batches = std::iter::from_fn(move || {
+        let (rows, locks) = &mut held;
+        locks.iter().for_each(Lock::mark_busy);
+        let batch = rows.next();
+        locks.iter().for_each(Lock::mark_idle);
+        batch
+    });
+    Rows::new(columns, batches)
+}
+
+/// The start of a statement, on one line.
+fn abridge(text: &str) -> String {
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with("--"));
+    let mut characters = lines.flat_map(str::split_whitespace).flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut start: String = characters.by_ref().take(TEXT_SHOWN).collect();
+    if characters.next().is_some() {
+        start.push_str("...");
+    }
+    start
+}
