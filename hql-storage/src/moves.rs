@@ -31,9 +31,15 @@ struct Step {
 enum Action {
     CreateFolder,
     /// To a place that nothing else knows of.
-    Hide { from: Location },
+    Hide {
+        from: Location,
+    },
     /// To a place in view, where another program might put something too.
-    Show { from: Location, size: u64, modified: SystemTime },
+    Show {
+        from: Location,
+        size: u64,
+        modified: SystemTime,
+    },
 }
 
 impl Moves {
@@ -104,7 +110,8 @@ impl Step {
             Action::CreateFolder => arrived.is_folder,
             Action::Hide { .. } => true,
             Action::Show { from, size, modified } => {
-                let is_original = |entry: Entry| entry.is_folder || (entry.size, entry.modified) == (*size, *modified);
+                let is_original =
+                    |entry: Entry| entry.is_folder || (entry.size, entry.modified) == (*size, *modified);
                 arrived.size == *size && !store.stat(from)?.is_some_and(is_original)
             }
         })
@@ -129,7 +136,8 @@ impl<'a> MovePlanner<'a> {
 
     /// Whether something will be at `location` after the steps so far.
     pub fn exists(&self, location: &Location) -> Result<bool> {
-        Ok(self.present.contains(location) || (self.vacated_for(location).is_none() && self.store.exists(location)?))
+        Ok(self.present.contains(location)
+            || (self.vacated_for(location).is_none() && self.store.exists(location)?))
     }
 
     /// Creates a folder and those above it, unless they exist.

@@ -17,8 +17,14 @@ pub(crate) struct Change {
 #[derive(Debug)]
 pub(super) enum FileChange {
     CreateFolder(Location),
-    Add { from: Location, wanted: Location },
-    Rename { from: Location, to: Location },
+    Add {
+        from: Location,
+        wanted: Location,
+    },
+    Rename {
+        from: Location,
+        to: Location,
+    },
     Clear(Location, Disposal),
     Remove(Location, Disposal),
     /// Deletes what is no table's to keep: the original of a copy, or something in the trash.

@@ -25,8 +25,11 @@ struct Intent {
 impl Session {
     /// Records, durably, the renames that are about to be made. Gives the record's id.
     pub(super) fn record_intent(&self, running: &Running, moves: &Moves) -> Result<String> {
-        let intent =
-            Intent { scopes: running.writes.clone(), warehouse: self.warehouse().clone(), moves: moves.clone() };
+        let intent = Intent {
+            scopes: running.writes.clone(),
+            warehouse: self.warehouse().clone(),
+            moves: moves.clone(),
+        };
         let id = running.staging.token.clone();
         self.edit_catalog(&[put(KIND, &id, &intent)?])?;
         Ok(id)
@@ -66,7 +69,8 @@ impl Session {
                     let theirs = body::<Intent>(&record)?.scopes;
                     // A commit with no scope wrote to a plain directory, which could be anyone's.
                     if theirs.is_empty() || overlap(&theirs, scopes) {
-                        let help = "an interrupted statement could not be undone; the next use will try again";
+                        let help =
+                            "an interrupted statement could not be undone; the next use will try again";
                         return Err(error.with_help(help));
                     }
                 }

@@ -87,7 +87,9 @@ impl Session {
         let (mut unsynced, mut originals) = (Vec::new(), Vec::new());
         for file in &mut change.files {
             let is_new = matches!(file, FileChange::Add { .. });
-            let (FileChange::Add { from, wanted: to } | FileChange::Rename { from, to }) = file else { continue };
+            let (FileChange::Add { from, wanted: to } | FileChange::Rename { from, to }) = file else {
+                continue;
+            };
             if store.volume(from)? != store.volume(to)? && store.exists(from)? {
                 let copy = running.staging.new_place(to)?;
                 store.copy(from, &copy)?;

@@ -47,7 +47,9 @@ impl Planner<'_, '_> {
     fn plan(&mut self, files: &[FileChange]) -> Result<()> {
         let mut removals: Vec<_> = (files.iter())
             .filter_map(|file| match file {
-                FileChange::Clear(at, disposal) | FileChange::Remove(at, disposal) => Some((at, *disposal, file)),
+                FileChange::Clear(at, disposal) | FileChange::Remove(at, disposal) => {
+                    Some((at, *disposal, file))
+                }
                 FileChange::Discard(at) => Some((at, Disposal::Purge, file)),
                 _ => None,
             })
@@ -77,7 +79,9 @@ impl Planner<'_, '_> {
                 FileChange::Add { from, wanted } => {
                     let location = self.moves.add(from, wanted)?;
                     // Where single files are replaced, undoing that has to know what replaced them.
-                    if self.removed.has_single_files && !location.parent().is_some_and(|at| cleared.contains(&at)) {
+                    if self.removed.has_single_files
+                        && !location.parent().is_some_and(|at| cleared.contains(&at))
+                    {
                         let entry = self.session.store().stat(from)?;
                         self.removed.added.extend(entry.map(|entry| AddedFile::of(&entry, location)));
                     }
@@ -100,7 +104,10 @@ impl Planner<'_, '_> {
         if from == to || !store.exists(from)? {
             return self.create_folder(to);
         }
-        if self.moves.exists(to)? && store.stat(to)?.is_some_and(|at| at.is_folder) && store.list(to)?.is_empty() {
+        if self.moves.exists(to)?
+            && store.stat(to)?.is_some_and(|at| at.is_folder)
+            && store.list(to)?.is_empty()
+        {
             self.discard(to)?;
         }
         Ok(self.moves.rename(from, to.clone())?)
@@ -112,9 +119,13 @@ impl Planner<'_, '_> {
         if !entries.is_empty() {
             let real = store.real_location(folder)?;
             if self.protected()?.holds_warehouse(&real) {
-                return Err(Error::execution(format!("Cannot replace what {folder} holds: the warehouse is in it")));
+                return Err(Error::execution(format!(
+                    "Cannot replace what {folder} holds: the warehouse is in it"
+                )));
             }
-            for entry in entries.iter().filter(|entry| !entry.location.is_hidden() || is_checksum(&entry.location)) {
+            for entry in
+                entries.iter().filter(|entry| !entry.location.is_hidden() || is_checksum(&entry.location))
+            {
                 self.remove_entry(entry, &real.join(entry.location.name()), disposal)?;
             }
         } else if !store.exists(folder)? {
@@ -154,7 +165,9 @@ impl Planner<'_, '_> {
             return self.dispose(entry, disposal);
         }
         let children = session.store().list(&entry.location)?;
-        children.iter().try_for_each(|child| self.remove_entry(child, &real.join(child.location.name()), disposal))
+        children
+            .iter()
+            .try_for_each(|child| self.remove_entry(child, &real.join(child.location.name()), disposal))
     }
 
     fn dispose(&mut self, entry: &Entry, disposal: Disposal) -> Result<()> {
@@ -168,7 +181,9 @@ impl Planner<'_, '_> {
         if entry.is_folder && !entry.is_link {
             // The size only informs and guides expiry: a folder that cannot be listed can still be dropped.
             let inside = self.session.store().walk(original).unwrap_or_default();
-            let is_left = |entry: &&Entry| self.removed.items.is_empty() || self.moves.exists(&entry.location).unwrap_or(true);
+            let is_left = |entry: &&Entry| {
+                self.removed.items.is_empty() || self.moves.exists(&entry.location).unwrap_or(true)
+            };
             self.removed.bytes += inside.iter().filter(is_left).map(|entry| entry.size).sum::<u64>();
         }
         self.moves.hide(original, trashed.clone())?;

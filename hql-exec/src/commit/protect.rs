@@ -22,10 +22,13 @@ impl Protected {
                 Edit::DropDatabase(name) => drop(databases.insert(name)),
                 Edit::DropTable { name, temporary } => {
                     let catalog = session.catalog();
-                    let table = if *temporary { catalog.table(name)? } else { catalog.permanent_table(name)? };
+                    let table =
+                        if *temporary { catalog.table(name)? } else { catalog.permanent_table(name)? };
                     tables.extend(table.is_some_and(|table| table.owns_files()).then_some(name));
                 }
-                Edit::DropPartitions { table, values } => partitions.extend(values.iter().map(|values| (table, values))),
+                Edit::DropPartitions { table, values } => {
+                    partitions.extend(values.iter().map(|values| (table, values)))
+                }
                 _ => {}
             }
         }
@@ -37,7 +40,9 @@ impl Protected {
             let owner = match &claim.claimant {
                 Claimant::Database(name) if !databases.contains(name) => format!("database {name}"),
                 Claimant::Table(name) if !tables.contains(name) => format!("table {name}"),
-                Claimant::Partition(name, values) if !tables.contains(name) && !partitions.contains(&(name, values)) => {
+                Claimant::Partition(name, values)
+                    if !tables.contains(name) && !partitions.contains(&(name, values)) =>
+                {
                     format!("partition ({}) of table {name}", values.join(", "))
                 }
                 _ => continue,
@@ -65,7 +70,8 @@ impl Protected {
 
     /// Whether a protected folder lies inside this real location.
     pub fn holds_any(&self, folder: &Location) -> bool {
-        let mut alike = self.owners.range(folder..).take_while(|(other, _)| other.as_str().starts_with(folder.as_str()));
+        let mut alike =
+            self.owners.range(folder..).take_while(|(other, _)| other.as_str().starts_with(folder.as_str()));
         alike.any(|(other, _)| other != folder && other.starts_with(folder))
     }
 }

@@ -77,8 +77,11 @@ impl Staging {
         let table = target.ancestors().filter(|place| place.name().contains('=')).last();
         let table = table.and_then(|partition| partition.parent()).unwrap_or_else(|| target.clone());
         let is_usable = |place: &Location| {
-            let is_folder = self.store.stat(place).is_ok_and(|entry| entry.is_some_and(|entry| entry.is_folder));
-            is_folder && self.store.volume(place).is_ok_and(|found| found == volume) && self.store.is_writable(place)
+            let is_folder =
+                self.store.stat(place).is_ok_and(|entry| entry.is_some_and(|entry| entry.is_folder));
+            is_folder
+                && self.store.volume(place).is_ok_and(|found| found == volume)
+                && self.store.is_writable(place)
         };
         let mut places = table.ancestors().skip(1).chain(target.ancestors());
         let place = places.find(is_usable).unwrap_or_else(|| target.clone());

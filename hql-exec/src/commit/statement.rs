@@ -78,7 +78,8 @@ impl Session {
             self.sweep_staging();
         }
         let staging = Staging::new(self.store().clone(), self.state_folder());
-        let mut running = Running { text: self.commits.text.clone(), writes, reads: Vec::new(), write_lock: None, staging };
+        let mut running =
+            Running { text: self.commits.text.clone(), writes, reads: Vec::new(), write_lock: None, staging };
         running.write_lock = self.lock(&running, Mode::Write, running.writes.clone())?;
         if running.write_lock.is_some() {
             self.recover(&running.writes)?;
@@ -181,7 +182,8 @@ fn keep_until_read(rows: Rows, locks: Vec<Lock>) -> Rows {
 /// The start of a statement, on one line.
 fn abridge(text: &str) -> String {
     let lines = text.lines().filter(|line| !line.trim_start().starts_with("--"));
-    let mut characters = lines.flat_map(str::split_whitespace).flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut characters =
+        lines.flat_map(str::split_whitespace).flat_map(|word| " ".chars().chain(word.chars())).skip(1);
     let mut start: String = characters.by_ref().take(TEXT_SHOWN).collect();
     if characters.next().is_some() {
         start.push_str("...");

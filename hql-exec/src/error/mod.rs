@@ -52,7 +52,9 @@ pub enum Error {
     Storage(Box<hql_storage::Error>),
     #[error("{}: {source}", path.display())]
     Io { path: PathBuf, source: io::Error },
-    #[error("Locks on the underlying objects cannot be acquired: waited {waited:?} for {scopes}, behind {holder}")]
+    #[error(
+        "Locks on the underlying objects cannot be acquired: waited {waited:?} for {scopes}, behind {holder}"
+    )]
     LockTimeout { scopes: String, holder: String, waited: std::time::Duration },
     #[error("Out of memory: {0}")]
     OutOfMemory(String),

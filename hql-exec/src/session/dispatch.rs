@@ -80,7 +80,9 @@ impl Session {
     /// Runs a statement that [`Self::prepare`] gave.
     pub(crate) fn run(&mut self, statement: &Statement) -> Result<Output> {
         let ending = EndOfStatement(self.warnings.clone());
-        match guarded(|| self.with_locks(statement, |session| session.dispatch(statement))).map_err(suggest_mount)? {
+        match guarded(|| self.with_locks(statement, |session| session.dispatch(statement)))
+            .map_err(suggest_mount)?
+        {
             Output::Rows(rows) => Ok(rows.in_zone(self.zone().clone()).holding(ending).into()),
             output => Ok(output),
         }

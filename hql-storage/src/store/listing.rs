@@ -41,7 +41,8 @@ impl Store {
     pub fn walk(&self, folder: &Location) -> Result<Vec<Entry>> {
         let mut found = Vec::new();
         for entry in self.list(folder)? {
-            let inside = if entry.is_folder && !entry.is_link { self.walk(&entry.location)? } else { Vec::new() };
+            let inside =
+                if entry.is_folder && !entry.is_link { self.walk(&entry.location)? } else { Vec::new() };
             found.push(entry);
             found.extend(inside);
         }

@@ -36,9 +36,14 @@ pub(super) struct Lock {
 
 #[derive(Debug)]
 enum Hold {
-    Queued { ticket: u64, lease: Lease },
+    Queued {
+        ticket: u64,
+        lease: Lease,
+    },
     /// A reader that can write nothing, not even a request, keeps all commits out instead.
-    NoCommits { _turn: Turn },
+    NoCommits {
+        _turn: Turn,
+    },
 }
 
 impl Lock {
@@ -142,7 +147,8 @@ impl Session {
             drop(turn);
             clock.take_if(|(ticket, _)| *ticket != first.request.ticket);
             let (_, since) = clock.get_or_insert((first.request.ticket, Instant::now()));
-            let longest_idle = blockers.iter().filter(|blocker| blocker.is_stalled()).max_by_key(|blocker| blocker.idle);
+            let longest_idle =
+                blockers.iter().filter(|blocker| blocker.is_stalled()).max_by_key(|blocker| blocker.idle);
             self.check_wait(&request, longest_idle.unwrap_or(first), since.elapsed())?;
             self.poll(LOOK_AGAIN, || last.lease.is_over().map_err(failed))?;
             (turn, queue) = self.read_queue()?;
@@ -201,7 +207,9 @@ impl Session {
             if start.elapsed() >= limit {
                 return Ok(false);
             }
-            std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_micros(100), Duration::from_millis(5)));
+            std::thread::sleep(
+                (start.elapsed() / 8).clamp(Duration::from_micros(100), Duration::from_millis(5)),
+            );
         }
         Ok(true)
     }

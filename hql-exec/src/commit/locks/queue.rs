@@ -124,7 +124,8 @@ impl Queue {
     /// cases: some commit waits for the reader itself, so that there could be a cycle; or the commit waits
     /// for a stalled reader, which may take any time.
     pub fn blockers<'a>(&'a self, request: &'a Request, held: &[u64]) -> Vec<&'a Queued> {
-        let is_waiting_commit = |queued: &Queued| queued.state == State::Waiting && queued.request.mode == Mode::Exclusive;
+        let is_waiting_commit =
+            |queued: &Queued| queued.state == State::Waiting && queued.request.mode == Mode::Exclusive;
         let is_awaited = (self.0.iter().filter(|queued| is_waiting_commit(queued)))
             .any(|commit| self.ahead_of(&commit.request).any(|reader| held.contains(&reader.request.ticket)));
         let may_pass = |other: &Queued| {

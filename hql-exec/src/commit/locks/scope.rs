@@ -63,6 +63,9 @@ pub(in crate::commit) enum Mode {
 
 impl Mode {
     pub fn excludes(self, other: Self) -> bool {
-        matches!((self, other), (Self::Write, Self::Write) | (Self::Read, Self::Exclusive) | (Self::Exclusive, Self::Read))
+        matches!(
+            (self, other),
+            (Self::Write, Self::Write) | (Self::Read, Self::Exclusive) | (Self::Exclusive, Self::Read)
+        )
     }
 }

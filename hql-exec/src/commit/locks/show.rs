@@ -6,7 +6,8 @@ use super::queue::{Queue, Queued, State};
 use super::{Mode, Scope, names, overlap};
 use crate::{Output, Result, Rows, Session};
 
-const COLUMNS: &[&str] = &["lock_id", "name", "mode", "state", "blocked_by", "process", "user", "seconds", "statement"];
+const COLUMNS: &[&str] =
+    &["lock_id", "name", "mode", "state", "blocked_by", "process", "user", "seconds", "statement"];
 
 impl Session {
     /// Lists the locks that are held or awaited on a table, on a database, or anywhere.
@@ -17,7 +18,8 @@ impl Session {
             (None, None) => Scope::WAREHOUSE,
         };
         let (_, queue) = self.read_queue()?;
-        let shown = queue.0.iter().filter(|queued| overlap(&queued.request.scopes, std::slice::from_ref(&scope)));
+        let shown =
+            queue.0.iter().filter(|queued| overlap(&queued.request.scopes, std::slice::from_ref(&scope)));
         Ok(Rows::from_strings(COLUMNS, shown.map(|queued| row(&queue, queued))).into())
     }
 }
@@ -30,7 +32,9 @@ fn row(queue: &Queue, queued: &Queued) -> [String; 9] {
         Mode::Exclusive => "EXCLUSIVE",
     };
     let (state, blockers) = match queued.state {
-        State::Waiting => ("WAITING", queue.ahead_of(request).map(|other| other.request.ticket.to_string()).collect()),
+        State::Waiting => {
+            ("WAITING", queue.ahead_of(request).map(|other| other.request.ticket.to_string()).collect())
+        }
         State::Idle if queued.is_stalled() => ("IDLE", Vec::new()),
         State::Held | State::Idle => ("ACQUIRED", Vec::new()),
     };

@@ -94,7 +94,12 @@ struct Contents {
 
 impl Session {
     /// The edits that enter what `change` removes in the trash, and strike out what it restores.
-    pub(super) fn file_in_trash(&self, running: &Running, change: &Change, removed: Removed) -> Result<Vec<Edit>> {
+    pub(super) fn file_in_trash(
+        &self,
+        running: &Running,
+        change: &Change,
+        removed: Removed,
+    ) -> Result<Vec<Edit>> {
         let mut edits = Vec::new();
         if let Some(id) = change.restores {
             // It may have expired while the statement waited.
@@ -137,10 +142,15 @@ impl Session {
         let mut reversal = Vec::new();
         for edit in edits.iter().rev() {
             match edit {
-                Edit::DropDatabase(name) => reversal.extend(catalog.database(name)?.map(Edit::CreateDatabase)),
+                Edit::DropDatabase(name) => {
+                    reversal.extend(catalog.database(name)?.map(Edit::CreateDatabase))
+                }
                 Edit::DropTable { name, temporary: false } => {
                     reversal.extend(catalog.permanent_table(name)?.map(Edit::CreateTable));
-                    reversal.push(Edit::AddPartitions { table: name.clone(), partitions: catalog.partitions(name, &[])? });
+                    reversal.push(Edit::AddPartitions {
+                        table: name.clone(),
+                        partitions: catalog.partitions(name, &[])?,
+                    });
                 }
                 Edit::DropPartitions { table, values } => {
                     let partitions = self.stored_partitions(table, values.iter().collect())?;
@@ -148,7 +158,10 @@ impl Session {
                 }
                 Edit::PutPartitions { table, partitions } => {
                     let values = partitions.iter().map(|partition| &partition.values).collect();
-                    reversal.push(Edit::PutPartitions { table: table.clone(), partitions: self.stored_partitions(table, values)? });
+                    reversal.push(Edit::PutPartitions {
+                        table: table.clone(),
+                        partitions: self.stored_partitions(table, values)?,
+                    });
                 }
                 _ => {}
             }
@@ -159,7 +172,8 @@ impl Session {
     fn stored_partitions(&self, table: &TableName, wanted: HashSet<&Vec<String>>) -> Result<Vec<Partition>> {
         const FEW: usize = 100;
         if wanted.len() <= FEW {
-            let found = wanted.into_iter().filter_map(|values| self.catalog().partition(table, values).transpose());
+            let found =
+                wanted.into_iter().filter_map(|values| self.catalog().partition(table, values).transpose());
             return Ok(found.collect::<Result<_, _>>()?);
         }
         let mut partitions = self.catalog().partitions(table, &[])?;
@@ -198,7 +212,10 @@ fn only_drops(edits: &[Edit]) -> bool {
     let makes = |edit: &Edit| {
         matches!(
             edit,
-            Edit::CreateTable(_) | Edit::AddPartitions { .. } | Edit::EnsurePartitions { .. } | Edit::PutPartitions { .. }
+            Edit::CreateTable(_)
+                | Edit::AddPartitions { .. }
+                | Edit::EnsurePartitions { .. }
+                | Edit::PutPartitions { .. }
         )
     };
     edits.iter().any(drops) && !edits.iter().any(makes)
@@ -214,5 +231,6 @@ fn key(id: u64) -> String {
 }
 
 fn not_in_trash(what: String) -> Error {
-    Error::semantic(format!("{what} is not in the trash")).with_help("SHOW TRASH lists what can be brought back")
+    Error::semantic(format!("{what} is not in the trash"))
+        .with_help("SHOW TRASH lists what can be brought back")
 }

@@ -19,7 +19,8 @@ impl Session {
 
     /// `UNDROP DATABASE`: brings back the database of this name that was dropped last, with its tables.
     pub(crate) fn undrop_database(&self, name: &Ident) -> Result<Output> {
-        self.undrop(Scope::database(&name.name), format!("Database {name}")).map_err(|error| error.at(name.span))
+        self.undrop(Scope::database(&name.name), format!("Database {name}"))
+            .map_err(|error| error.at(name.span))
     }
 
     /// `RESTORE TRASH id`
@@ -41,7 +42,10 @@ impl Session {
         };
         for old in &tables {
             if !self.catalog().permanent_table(&old.name)?.is_some_and(|table| reads_alike(old, &table)) {
-                return Err(refuse(format!("table {} has since been dropped, moved or given another format", old.name)));
+                return Err(refuse(format!(
+                    "table {} has since been dropped, moved or given another format",
+                    old.name
+                )));
             }
         }
         if let Err(error) = self.catalog().check(&edits) {
@@ -98,5 +102,6 @@ fn reads_alike(old: &Table, new: &Table) -> bool {
     let keys = |table: &Table| Vec::from_iter(table.partition_keys.iter().map(|key| key.name.clone()));
     old.location == new.location
         && keys(old) == keys(new)
-        && (&old.storage.serde, &old.storage.serde_properties) == (&new.storage.serde, &new.storage.serde_properties)
+        && (&old.storage.serde, &old.storage.serde_properties)
+            == (&new.storage.serde, &new.storage.serde_properties)
 }
