@@ -38,6 +38,9 @@ pub enum Error {
     /// A fault in this crate, or an expression whose Hive type does not match its Arrow type.
     #[error("Internal error: {0}")]
     Internal(String),
+    /// A regular expression or a date pattern cannot be used.
+    #[error(transparent)]
+    Pattern(#[from] hql_storage::java::PatternError),
     /// An Arrow kernel failed.
     #[error(transparent)]
     Arrow(#[from] ArrowError),

@@ -16,20 +16,33 @@
 //! ```
 
 mod aggregates;
+mod bytes;
 mod casts;
 mod coercion;
+mod collections;
 mod context;
+mod dates;
 mod error;
+mod formatting;
 mod frame;
+mod json;
+mod masks;
 mod operators;
+mod patterns;
 mod registry;
+mod session;
+mod strings;
+mod tables;
 mod typed;
+mod urls;
 mod windows;
+mod xpath;
 
 pub use aggregates::{Aggregate, AggregateOptions};
 pub use casts::cast;
 pub use coercion::common_type;
 pub use context::Context;
+pub use dates::sql_format::cast_format;
 pub use error::{Error, Result};
 pub use frame::{Function, Kind, TableCall};
 pub use operators::{comparable, field, grouping_key};

@@ -8,7 +8,30 @@ use crate::frame::{Body, Call, Function, Kind, TableCall, fold};
 use crate::{Aggregate, AggregateOptions, Context, Error, Result, Typed, Window};
 
 /// Each family's title in the reference, and its rows. A title may have several lists.
-static FAMILIES: &[(&str, &[Function])] = &[];
+static FAMILIES: &[(&str, &[Function])] = &[
+    ("Strings", crate::strings::build::FUNCTIONS),
+    ("Strings", crate::strings::cut::FUNCTIONS),
+    ("Strings", crate::strings::search::FUNCTIONS),
+    ("Strings", crate::strings::words::FUNCTIONS),
+    ("Strings", crate::formatting::FUNCTIONS),
+    ("Regular expressions", crate::patterns::FUNCTIONS),
+    ("Dates and times", crate::dates::parts::FUNCTIONS),
+    ("Dates and times", crate::dates::calendar::FUNCTIONS),
+    ("Dates and times", crate::dates::zones::FUNCTIONS),
+    ("Collections", crate::collections::construct::FUNCTIONS),
+    ("Collections", crate::collections::maps::FUNCTIONS),
+    ("Collections", crate::collections::arrays::FUNCTIONS),
+    ("Collections", crate::collections::sort::FUNCTIONS),
+    ("JSON", crate::json::FUNCTIONS),
+    ("XML", crate::xpath::FUNCTIONS),
+    ("URLs", crate::urls::FUNCTIONS),
+    ("Hashes, encodings and encryption", crate::bytes::hashes::FUNCTIONS),
+    ("Hashes, encodings and encryption", crate::bytes::encodings::FUNCTIONS),
+    ("Hashes, encodings and encryption", crate::bytes::cipher::FUNCTIONS),
+    ("Masking", crate::masks::FUNCTIONS),
+    ("Session", crate::session::FUNCTIONS),
+    ("Table functions", crate::tables::FUNCTIONS),
+];
 
 static BY_NAME: LazyLock<HashMap<&str, &Function>> =
     LazyLock::new(|| functions().flat_map(|row| row.names().map(move |name| (name, row))).collect());

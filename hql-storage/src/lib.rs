@@ -24,6 +24,7 @@
 mod error;
 mod format;
 pub mod hash;
+pub mod java;
 mod location;
 mod moves;
 mod parquet;

@@ -95,7 +95,7 @@ impl Binder<'_> {
                 let value = self.expr(operand, scope, rows)?;
                 match format {
                     None => self.cast(value, to),
-                    Some(_) => Err(Error::unsupported("CAST with FORMAT")),
+                    Some(pattern) => Ok(hql_functions::cast_format(value, to, pattern, &self.functions)?),
                 }
             }
             ExprKind::Interval { value, unit } => {

@@ -120,6 +120,14 @@ impl<'a> Args<'a> {
         })
     }
 
+    /// Like [`Self::bytes`], for a string result, when `f` uses writers of bytes.
+    pub fn utf8<'s, I: Inputs<'s>, O: Outcome>(&'s self, f: impl WriteFn<I, Vec<u8>, O>) -> Result<ArrayRef> {
+        self.write(f, |out: &mut Vec<u8>, keep, sink: &mut StringViewBuilder| {
+            sink.append_option(str::from_utf8(out).ok().filter(|_| keep));
+            out.clear();
+        })
+    }
+
     /// Runs `f(a, b, ..)` on each row for its effect, such as filling a builder of lists, and calls it
     /// with NULLs too: all its parameters should be `Option`s.
     pub fn for_each<'s, I: Inputs<'s>, O: Outcome>(&'s self, mut f: impl RowFn<I, O>) -> Result<()> {

@@ -8,18 +8,26 @@
 //! with [`Call::kernel`].
 
 mod args;
+mod budget;
 mod call;
 mod input;
+mod nested;
 mod output;
 mod param;
+mod prepared;
 mod row;
+mod slices;
 mod udf;
 
 pub(crate) use args::Args;
+pub(crate) use budget::Budget;
 pub(crate) use call::Call;
-pub(crate) use input::{Optional, Reader, RowIndex, native_values};
-pub(crate) use output::primitive_array;
+pub(crate) use input::{Optional, Reader, RowIndex, Value, native_values};
+pub(crate) use nested::{ListReader, Lists, array_of, map_of, struct_array};
+pub(crate) use output::{Output, primitive_array};
 pub(crate) use param::*;
+pub(crate) use prepared::Prepared;
 pub(crate) use row::{Body, aggregate_function, custom, scalar, table_function, window_function};
 pub use row::{Function, Kind, TableCall};
+pub(crate) use slices::Slices;
 pub(crate) use udf::{apply, fold};

@@ -1,0 +1,213 @@
+//! Bytes and numbers as text in other alphabets and character sets, and back.
+
+use base64::Engine;
+use base64::alphabet::STANDARD as ALPHABET;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, STANDARD};
+use encoding_rs::Encoding;
+use hql_parser::HiveType;
+
+use super::{UPPER_HEX, binary_or_string, push_hex};
+use crate::frame::{BIGINT, BINARY, Call, Function, INT, Prepared, STRING, custom, scalar};
+use crate::{Result, Typed};
+
+pub(crate) static FUNCTIONS: &[Function] = &[
+    custom(
+        "hex",
+        "a",
+        "An integer in base 16, or each byte of any other value as two hex digits.",
+        |mut call| {
+            if call.data_type(0).is_integral() {
+                call.convert(0, BIGINT)?;
+                return Ok(call.kernel(HiveType::String, |args| {
+                    args.text(|n: i64, out: &mut String| push_number(n.cast_unsigned(), 16, out))
+                }));
+            }
+            binary_or_string(&mut call, 0)?;
+            Ok(call.kernel(HiveType::String, |args| {
+                args.utf8(|bytes: &[u8], out: &mut Vec<u8>| push_hex(bytes, UPPER_HEX, out))
+            }))
+        },
+    ),
+    scalar("unhex", "s", &[STRING], BINARY, "The bytes that pairs of hex digits stand for.", |args| {
+        args.bytes(unhex)
+    }),
+    scalar("bin", "n", &[BIGINT], STRING, "An integer in base 2.", |args| {
+        args.text(|n: i64, out: &mut String| push_number(n.cast_unsigned(), 2, out))
+    }),
+    scalar(
+        "conv",
+        "digits, from, to",
+        &[STRING, INT],
+        STRING,
+        "Converts a 64-bit number between bases from 2 to 36. The result has a sign only if `to` is negative.",
+        |args| args.text(conv),
+    ),
+    scalar("base64", "a", &[BINARY], STRING, "Bytes in Base64.", |args| {
+        args.text(|bytes: &[u8], out: &mut String| STANDARD.encode_string(bytes, out))
+    }),
+    scalar(
+        "unbase64",
+        "s",
+        &[STRING],
+        BINARY,
+        "The bytes that Base64 text stands for; other characters are skipped.",
+        |args| {
+            let mut digits = Vec::new();
+            args.bytes(|text: &[u8], out: &mut Vec<u8>| unbase64(text, &mut digits, out))
+        },
+    ),
+    custom(
+        "encode",
+        "s, charset",
+        "A string's bytes in a character set such as `UTF-16` or `ISO-8859-1`.",
+        |mut call| {
+            call.convert_all(&[STRING.text_only()])?;
+            let charsets = Prepared::bind(&call, 1, Charset::named)?;
+            Ok(call.kernel(HiveType::Binary, move |args| {
+                let mut charsets = charsets.clone();
+                args.bytes(|s: &str, name: &str, out: &mut Vec<u8>| -> Result<()> {
+                    charsets
+                        .get(name)?
+                        .encode(s, out)
+                        .ok_or_else(|| args.fail(format!("{name} cannot hold '{s}'")))
+                })
+            }))
+        },
+    ),
+    custom("decode", "a, charset", "The string that bytes stand for in a character set.", bind_decode),
+];
+
+fn push_number(mut number: u64, radix: u64, out: &mut String) {
+    let mut digits = [0; 64];
+    let mut start = digits.len();
+    while number > 0 || start == digits.len() {
+        start -= 1;
+        digits[start] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[(number % radix) as usize];
+        number /= radix;
+    }
+    out.extend(digits[start..].iter().copied().map(char::from));
+}
+
+/// An odd number of digits is read as if a zero stood first.
+fn unhex(text: &[u8], out: &mut Vec<u8>) -> Option<()> {
+    for pair in text.rchunks(2).rev() {
+        out.push(
+            pair.iter()
+                .try_fold(0, |byte, &digit| Some(byte << 4 | char::from(digit).to_digit(16)? as u8))?,
+        );
+    }
+    Some(())
+}
+
+/// Reads up to the first character that is no digit; a number too large for 64 bits is all ones.
+fn conv(text: &str, from: i32, to: i32, out: &mut String) -> Option<()> {
+    let radix = |base: u32| (2..=36).contains(&base).then_some(base);
+    let (from, radix) = (radix(from.cast_unsigned())?, radix(to.unsigned_abs())?);
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let is_negative = text.bytes().next()? == b'-';
+    let magnitude = digits.chars().map_while(|c| c.to_digit(from));
+    let magnitude =
+        magnitude.fold(0_u64, |n, digit| n.saturating_mul(from.into()).saturating_add(digit.into()));
+    let overflows = magnitude.cast_signed() < 0;
+    if to < 0 && (is_negative || overflows) {
+        out.push('-');
+    }
+    let shown = match (to > 0, is_negative, overflows) {
+        (true, true, true) => u64::MAX,
+        (true, true, false) | (false, _, true) => magnitude.wrapping_neg(),
+        _ => magnitude,
+    };
+    push_number(shown, radix.into(), out);
+    Some(())
+}
+
+fn unbase64(text: &[u8], digits: &mut Vec<u8>, out: &mut Vec<u8>) -> Option<()> {
+    const LENIENT: GeneralPurpose =
+        GeneralPurpose::new(&ALPHABET, NO_PAD.with_decode_allow_trailing_bits(true));
+    digits.clear();
+    digits.extend(text.iter().take_while(|&&byte| byte != b'=').filter_map(|&byte| match byte {
+        b'+' | b'-' => Some(b'+'),
+        b'/' | b'_' => Some(b'/'),
+        _ => byte.is_ascii_alphanumeric().then_some(byte),
+    }));
+    // One digit left over holds less than a byte.
+    LENIENT.decode_vec(&digits[..digits.len() - usize::from(digits.len() % 4 == 1)], out).ok()
+}
+
+fn bind_decode(mut call: Call) -> Result<Typed> {
+    call.convert_all(&[BINARY, STRING.text_only()])?;
+    let charsets = Prepared::bind(&call, 1, Charset::named)?;
+    Ok(call.kernel(HiveType::String, move |args| {
+        let mut charsets = charsets.clone();
+        args.text(|bytes: &[u8], name: &str, out: &mut String| -> Result<()> {
+            charsets
+                .get(name)?
+                .decode(bytes, out)
+                .ok_or_else(|| args.fail(format!("the bytes are not {name}")))
+        })
+    }))
+}
+
+/// The web's encodings, which `encoding_rs` follows, read the first two as Windows-1252 and cannot
+/// write UTF-16.
+#[derive(Clone, Copy)]
+enum Charset {
+    /// Each character is its code, up to this one.
+    OneByte(u8),
+    /// Big-endian after a byte order mark, unless the mark says otherwise.
+    MarkedUtf16,
+    Other(&'static Encoding),
+}
+
+impl Charset {
+    fn named(name: &str) -> Result<Self, String> {
+        Ok(match name.to_ascii_uppercase().as_str() {
+            "US-ASCII" | "ASCII" => Self::OneByte(0x7F),
+            "ISO-8859-1" | "ISO8859-1" | "ISO_8859_1" | "LATIN1" => Self::OneByte(0xFF),
+            "UTF-16" => Self::MarkedUtf16,
+            _ => Self::Other(
+                Encoding::for_label_no_replacement(name.as_bytes())
+                    .ok_or_else(|| format!("unknown character set {name}"))?,
+            ),
+        })
+    }
+
+    fn encode(self, s: &str, out: &mut Vec<u8>) -> Option<()> {
+        match self {
+            Self::OneByte(last) => {
+                for c in s.chars() {
+                    out.push(u8::try_from(c).ok().filter(|&byte| byte <= last)?);
+                }
+            }
+            Self::MarkedUtf16 => {
+                let mark = (!s.is_empty()).then_some(0xFEFF);
+                out.extend(mark.into_iter().chain(s.encode_utf16()).flat_map(u16::to_be_bytes));
+            }
+            Self::Other(e) if e == encoding_rs::UTF_16BE => {
+                out.extend(s.encode_utf16().flat_map(u16::to_be_bytes))
+            }
+            Self::Other(e) if e == encoding_rs::UTF_16LE => {
+                out.extend(s.encode_utf16().flat_map(u16::to_le_bytes))
+            }
+            Self::Other(encoding) => {
+                let (bytes, _, false) = encoding.encode(s) else { return None };
+                out.extend_from_slice(&bytes);
+            }
+        }
+        Some(())
+    }
+
+    fn decode(self, bytes: &[u8], out: &mut String) -> Option<()> {
+        let (encoding, bytes) = match (self, bytes) {
+            (Self::OneByte(last), _) => {
+                out.extend(bytes.iter().copied().map(char::from));
+                return bytes.iter().all(|&byte| byte <= last).then_some(());
+            }
+            (Self::MarkedUtf16, [0xFF, 0xFE, rest @ ..]) => (encoding_rs::UTF_16LE, rest),
+            (Self::MarkedUtf16, [0xFE, 0xFF, rest @ ..] | rest) => (encoding_rs::UTF_16BE, rest),
+            (Self::Other(encoding), _) => (encoding, bytes),
+        };
+        out.push_str(&encoding.decode_without_bom_handling_and_without_replacement(bytes)?);
+        Some(())
+    }
+}

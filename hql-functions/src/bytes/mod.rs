@@ -1,0 +1,26 @@
+//! Functions of bytes: hashes, encodings and encryption. A string stands for its bytes in UTF-8.
+
+pub(crate) mod cipher;
+pub(crate) mod encodings;
+pub(crate) mod hashes;
+
+use hql_parser::HiveType;
+
+use crate::Result;
+use crate::frame::{Call, STRING};
+
+pub(crate) const LOWER_HEX: &[u8; 16] = b"0123456789abcdef";
+const UPPER_HEX: &[u8; 16] = b"0123456789ABCDEF";
+
+/// Appends two digits for each byte.
+#[inline]
+pub(crate) fn push_hex(bytes: &[u8], digits: &[u8; 16], out: &mut Vec<u8>) {
+    out.extend(
+        bytes.iter().flat_map(|&byte| [digits[usize::from(byte >> 4)], digits[usize::from(byte & 15)]]),
+    );
+}
+
+/// Leaves a binary argument as it is, and makes any other a string.
+fn binary_or_string(call: &mut Call, index: usize) -> Result<()> {
+    if *call.data_type(index) == HiveType::Binary { Ok(()) } else { call.convert(index, STRING) }
+}

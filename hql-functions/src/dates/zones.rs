@@ -1,0 +1,164 @@
+//! Functions that involve a time zone, the current time or a Java date pattern.
+
+use datafusion::common::ScalarValue;
+use hql_parser::HiveType;
+use hql_storage::java::{Clock, DatePattern, Leniency};
+use hql_storage::value::{NANOS_PER_SECOND, offset_at, parse_zone, split_nanos};
+use jiff::tz::TimeZone;
+
+use super::{SECONDS_PER_DAY, date_of};
+use crate::frame::{BIGINT, Call, Function, PRIMITIVE, Prepared, STRING, TIMESTAMP, custom};
+use crate::{Context, Result, Typed, cast};
+
+pub(crate) static FUNCTIONS: &[Function] = &[
+    custom("current_date", "", "The date on which the statement began.", |call| {
+        cast(now(call.cx), &HiveType::Date, call.cx)
+    }),
+    custom("current_timestamp", "", "The time at which the statement began, to the millisecond.", |call| {
+        cast(now(call.cx), &HiveType::Timestamp, call.cx)
+    }),
+    custom(
+        "unix_timestamp",
+        "[time, pattern]",
+        "The seconds since 1970 of a time in the session's zone, or of now. A string is read as `yyyy-MM-dd HH:mm:ss` unless told.",
+        |mut call| {
+            if call.args.is_empty() {
+                call.args.push(now(call.cx));
+            }
+            bind_unix_timestamp(call)
+        },
+    ),
+    custom(
+        "to_unix_timestamp",
+        "time[, pattern]",
+        "As `unix_timestamp`, but the time must be given.",
+        bind_unix_timestamp,
+    ),
+    custom(
+        "to_epoch_milli",
+        "time",
+        "The milliseconds since 1970 of an instant, or of a timestamp taken as UTC.",
+        |mut call| {
+            if *call.data_type(0) != HiveType::TimestampLocalTz {
+                call.convert(0, TIMESTAMP)?;
+            }
+            Ok(call
+                .kernel(HiveType::BigInt, |args| args.map(|nanos: i128| nanos.div_euclid(1_000_000) as i64)))
+        },
+    ),
+    custom(
+        "from_unixtime",
+        "seconds[, pattern]",
+        "Seconds since 1970 as a string, in the session's zone.",
+        bind_from_unixtime,
+    ),
+    custom(
+        "date_format",
+        "time, pattern",
+        "A date or timestamp as a string; NULL if the pattern is not valid.",
+        bind_date_format,
+    ),
+    custom("from_utc_timestamp", "time, zone", "What the clocks of a zone show at a time in UTC.", |call| {
+        bind_shift(call, |nanos, zone| offset_at(zone, split_nanos(nanos).0).seconds())
+    }),
+    custom(
+        "to_utc_timestamp",
+        "time, zone",
+        "The time in UTC at which the clocks of a zone show `time`.",
+        |call| bind_shift(call, |nanos, zone| -Clock::of_timestamp(nanos).offset_in(zone).seconds()),
+    ),
+];
+
+const DEFAULT_PATTERN: &str = "yyyy-MM-dd HH:mm:ss";
+
+fn now(cx: &Context) -> Typed {
+    let nanos = i128::from(cx.now.as_millisecond()) * 1_000_000;
+    Typed::literal(ScalarValue::Decimal128(Some(nanos), 38, 9), HiveType::TimestampLocalTz)
+}
+
+/// The year in which the statement began.
+pub(super) fn this_year(cx: &Context) -> i32 {
+    cx.zone.to_datetime(cx.now).year().into()
+}
+
+/// Prepares the second argument, after supplying it if it was left out.
+fn patterns(call: &mut Call) -> Result<Prepared<DatePattern>> {
+    call.args.resize(2, Typed::string(DEFAULT_PATTERN));
+    call.convert(1, STRING.text_only())?;
+    Prepared::bind(call, 1, |pattern| DatePattern::new(pattern).map_err(|error| error.to_string()))
+}
+
+fn bind_unix_timestamp(mut call: Call) -> Result<Typed> {
+    if !call.data_type(0).is_string() {
+        call.args.truncate(1);
+        if *call.data_type(0) != HiveType::TimestampLocalTz {
+            call.convert(0, TIMESTAMP)?;
+            call.cast(0, &HiveType::TimestampLocalTz)?;
+        }
+        return Ok(call.kernel(HiveType::BigInt, |args| args.map(|nanos: i128| split_nanos(nanos).0)));
+    }
+    let patterns = patterns(&mut call)?;
+    let leniency = Leniency::Lenient { this_year: this_year(call.cx) };
+    Ok(call.kernel(HiveType::BigInt, move |args| {
+        let (mut patterns, zone) = (patterns.clone(), &args.cx.zone);
+        let fixed_offset = zone.to_fixed_offset().ok();
+        args.map(|text: &str, pattern: &str| -> Result<Option<i64>> {
+            Ok(patterns.get(pattern)?.parse(text, leniency).map(|time| {
+                let (local, _) = split_nanos(time.local_nanos);
+                let in_zone =
+                    || fixed_offset.unwrap_or_else(|| Clock::of_seconds(local).offset_in(zone)).seconds();
+                local - i64::from(time.offset.unwrap_or_else(in_zone))
+            }))
+        })
+    }))
+}
+
+fn bind_from_unixtime(mut call: Call) -> Result<Typed> {
+    call.convert(0, BIGINT)?;
+    let patterns = patterns(&mut call)?;
+    Ok(call.kernel(HiveType::String, move |args| {
+        let (mut patterns, zone) = (patterns.clone(), &args.cx.zone);
+        args.utf8(|seconds: i64, pattern: &str, out: &mut Vec<u8>| -> Result<Option<()>> {
+            let pattern = patterns.get(pattern)?;
+            Ok(date_of(seconds / SECONDS_PER_DAY).map(|_| {
+                let offset = offset_at(zone, seconds);
+                pattern.write(
+                    Clock::of_seconds(seconds + i64::from(offset.seconds())),
+                    zone,
+                    Some(offset),
+                    out,
+                );
+            }))
+        })
+    }))
+}
+
+fn bind_date_format(mut call: Call) -> Result<Typed> {
+    call.convert_all(&[TIMESTAMP, STRING.text_only()])?;
+    let patterns = Prepared::bind(&call, 1, |pattern| Ok(DatePattern::new(pattern).ok()))?;
+    Ok(call.kernel(HiveType::String, move |args| {
+        let mut patterns = patterns.clone();
+        args.utf8(|nanos: i128, pattern: &str, out: &mut Vec<u8>| -> Result<Option<()>> {
+            let pattern = patterns.get(pattern)?.as_ref();
+            Ok(pattern.map(|pattern| pattern.write(Clock::of_timestamp(nanos), &args.cx.zone, None, out)))
+        })
+    }))
+}
+
+/// `shift` gives the seconds to add. A number is milliseconds since 1970 if whole, else seconds.
+fn bind_shift(
+    mut call: Call,
+    shift: impl Fn(i128, &TimeZone) -> i32 + Send + Sync + 'static,
+) -> Result<Typed> {
+    call.convert_all(&[PRIMITIVE, STRING])?;
+    let lenient = Context { strict_timestamp_conversion: false, ..call.cx.clone() };
+    call.args[0] = cast(call.args[0].clone(), &HiveType::Timestamp, &lenient)?;
+    // Java takes a zone that it does not know as UTC.
+    let zones = Prepared::bind(&call, 1, |name| Ok(parse_zone(name).unwrap_or(TimeZone::UTC)))?;
+    Ok(call.kernel(HiveType::Timestamp, move |args| {
+        let mut zones = zones.clone();
+        args.map(|nanos: i128, zone: &str| -> Result<i128> {
+            Ok(nanos + i128::from(shift(nanos, zones.get(zone)?)) * NANOS_PER_SECOND)
+        })
+    }))
+}

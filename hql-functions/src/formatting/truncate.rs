@@ -1,0 +1,55 @@
+//! `trunc` of a number: cuts off its decimal digits, without rounding.
+
+use hql_parser::HiveType;
+use hql_storage::value::parse_double;
+
+use super::digits::{Digits, Rounding};
+use crate::coercion::digits;
+use crate::frame::{Call, DOUBLE, INT, PRIMITIVE};
+use crate::{Result, Typed, cast};
+
+pub(crate) fn bind(mut call: Call) -> Result<Typed> {
+    call.args.resize(2, Typed::int(0));
+    call.convert_all(&[PRIMITIVE.numeric_only(), INT.integer_only()])?;
+    let (given, cx) = (call.data_type(0).clone(), call.cx);
+    if matches!(given, HiveType::Float | HiveType::Double | HiveType::Void) {
+        call.convert(0, DOUBLE)?;
+        let cut = call.kernel(HiveType::Double, |args| {
+            let (mut digits, mut text) = (Digits::default(), Vec::new());
+            args.map(|x: f64, places: i32| truncate_double(x, places, &mut digits, &mut text))
+        });
+        return if given == HiveType::Float { cast(cut, &given, cx) } else { Ok(cut) };
+    }
+    let (precision, scale) = digits(&given);
+    // A constant number of places is the scale of a decimal result.
+    let result = match (&given, call.args[1].as_integer()) {
+        (HiveType::Decimal { .. }, Some(places)) => {
+            let kept = places.clamp(0, scale.into()) as u8;
+            HiveType::Decimal { precision: (precision - scale + kept).max(1), scale: kept }
+        }
+        _ => given,
+    };
+    let exact = HiveType::Decimal { precision, scale };
+    call.cast(0, &exact)?;
+    let cut = call.kernel(exact, move |args| {
+        args.map(|unscaled: i128, places: i32| {
+            let dropped = u32::try_from(i64::from(scale) - i64::from(places)).unwrap_or(0);
+            10_i128.checked_pow(dropped).map_or(0, |unit| unscaled - unscaled % unit)
+        })
+    });
+    cast(cut, &result, cx)
+}
+
+/// Cuts the digits that the number prints with, so that 0.29 stays 0.29 though it is held as a little less.
+fn truncate_double(x: f64, places: i32, digits: &mut Digits, text: &mut Vec<u8>) -> Option<f64> {
+    if !x.is_finite() {
+        return Some(x);
+    }
+    digits.set_double(x);
+    digits.round(places, Rounding::Down);
+    text.clear();
+    digits.write_whole(1, 0, text);
+    digits.write_fraction(0, text);
+    // Adding zero turns -0.0 into 0.0.
+    Some(parse_double(text)?.copysign(x) + 0.0)
+}

@@ -1,0 +1,134 @@
+//! Functions that measure a string or look for something in it.
+
+use hql_parser::HiveType;
+use memchr::memmem::Finder;
+
+use super::{char_count, split_chars};
+use crate::frame::{BINARY, Call, Function, INT, PRIMITIVE, Prepared, STRING, custom, scalar};
+use crate::{Result, Typed};
+
+pub(crate) static FUNCTIONS: &[Function] = &[
+    custom(
+        "length",
+        "s",
+        "The number of characters in a string, or of bytes in a binary value.",
+        |mut call| {
+            if *call.data_type(0) == HiveType::Binary {
+                return Ok(call.kernel(HiveType::Int, |args| args.map(byte_length)));
+            }
+            call.convert(0, STRING)?;
+            Ok(call.kernel(HiveType::Int, |args| args.map(length)))
+        },
+    ),
+    scalar("character_length", "s", &[STRING], INT, "The number of characters.", |args| args.map(length))
+        .alias(&["char_length"]),
+    scalar("octet_length", "s", &[BINARY], INT, "The number of bytes, in UTF-8.", |args| {
+        args.map(byte_length)
+    }),
+    scalar(
+        "ascii",
+        "s",
+        &[STRING],
+        INT,
+        "The first byte as a signed number, or 0 for an empty string.",
+        |args| args.map(|s: &[u8]| s.first().map_or(0, |byte| i32::from(byte.cast_signed()))),
+    ),
+    custom("instr", "s, part", "The position at which `part` first occurs, or 0.", |mut call| {
+        call.convert_all(&[STRING])?;
+        call.args.push(Typed::int(1));
+        bind_search(call)
+    }),
+    custom(
+        "locate",
+        "part, s[, start]",
+        "The position at which `part` first occurs from `start` on, or 0.",
+        |mut call| {
+            call.convert_all(&[STRING, STRING, PRIMITIVE])?;
+            call.args.resize(3, Typed::int(1));
+            call.cast(2, &HiveType::Int)?;
+            call.args.swap(0, 1);
+            bind_search(call)
+        },
+    )
+    .alias(&["position"]),
+    scalar(
+        "find_in_set",
+        "s, list",
+        &[STRING],
+        INT,
+        "The position of `s` in a comma-separated list, or 0.",
+        |args| {
+            args.map(|s: &str, list: &str| {
+                list.split(',').position(|item| item == s).map_or(0, |at| at as i32 + 1)
+            })
+        },
+    ),
+    custom(
+        "field",
+        "value, a, ...",
+        "The position of the first further argument that equals `value`, or 0.",
+        bind_field,
+    ),
+    scalar(
+        "levenshtein",
+        "a, b",
+        &[STRING],
+        INT,
+        "How many characters must be added, removed or changed to turn `a` into `b`.",
+        |args| {
+            args.map(|a: &str, b: &str| match a.len().saturating_mul(b.len()) {
+                ..=MAX_EDIT_STEPS => Ok(strsim::levenshtein(a, b) as i32),
+                _ => Err(args.fail("the product of the strings' lengths is over 1,000,000,000")),
+            })
+        },
+    ),
+];
+
+const MAX_EDIT_STEPS: usize = 1_000_000_000;
+
+#[inline]
+fn length(s: &str) -> i32 {
+    char_count(s) as i32
+}
+
+#[inline]
+fn byte_length(bytes: &[u8]) -> i32 {
+    bytes.len() as i32
+}
+
+/// The arguments are the text, the part and the position to start from.
+fn bind_search(call: Call) -> Result<Typed> {
+    let finders = Prepared::bind(&call, 1, |part| Ok(Finder::new(part).into_owned()))?;
+    Ok(call.kernel(HiveType::Int, move |args| {
+        let mut finders = finders.clone();
+        args.map(|s: &str, part: &str, start: Option<i32>| -> Result<i32> {
+            let Some(start) = start.filter(|&start| start > 0) else { return Ok(0) };
+            let (_, rest) = split_chars(s, start as usize - 1);
+            Ok(finders
+                .get(part)?
+                .find(rest.as_bytes())
+                .map_or(0, |at| start.saturating_add(length(&rest[..at]))))
+        })
+    }))
+}
+
+/// Hive compares without converting: 1 equals neither '1' nor 1.0.
+fn bind_field(mut call: Call) -> Result<Typed> {
+    call.convert_all(&[PRIMITIVE])?;
+    let wanted = &call.args[0];
+    let mut cases = Vec::new();
+    for (position, item) in (1..).zip(&call.args[1..]) {
+        let (a, b) = (&wanted.data_type, &item.data_type);
+        if std::mem::discriminant(a) == std::mem::discriminant(b) || (a.is_string() && b.is_string()) {
+            cases.extend([
+                crate::call("=", vec![wanted.clone(), item.clone()], call.cx)?,
+                Typed::int(position),
+            ]);
+        }
+    }
+    if cases.is_empty() {
+        return Ok(Typed::int(0));
+    }
+    cases.push(Typed::int(0));
+    crate::call("when", cases, call.cx)
+}

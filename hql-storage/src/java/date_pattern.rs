@@ -1,0 +1,74 @@
+//! Reads a `java.text.SimpleDateFormat` pattern, such as `yyyy-MM-dd HH:mm:ss`, into its parts.
+
+use super::PatternError;
+
+/// A Java date pattern, ready to write and read times. Names and weeks are those of US English.
+#[derive(Clone, Debug)]
+pub struct DatePattern {
+    pub(super) parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Part {
+    Text(String),
+    /// A pattern letter, and how many times it was written.
+    Field(u8, usize),
+}
+
+impl Part {
+    pub(super) fn is_number(&self) -> bool {
+        match *self {
+            Self::Field(b'M' | b'L', width) => width <= 2,
+            Self::Field(letter, _) => !b"GEazZX".contains(&letter),
+            Self::Text(_) => false,
+        }
+    }
+}
+
+impl DatePattern {
+    /// The months' names, from January.
+    pub const MONTHS: [&str; 12] = [
+        "January",
+        "February",
+        "March",
+        "April",
+        "May",
+        "June",
+        "July",
+        "August",
+        "September",
+        "October",
+        "November",
+        "December",
+    ];
+
+    /// The days' names, from Monday.
+    pub const WEEKDAYS: [&str; 7] =
+        ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
+    /// Checks a pattern. Letters are fields unless they stand between single quotes.
+    pub fn new(pattern: &str) -> Result<Self, PatternError> {
+        let mut parts = Vec::new();
+        let mut quoted = false;
+        let mut chars = pattern.chars().peekable();
+        while let Some(c) = chars.next() {
+            if c == '\'' && chars.next_if_eq(&'\'').is_none() {
+                quoted = !quoted;
+            } else if c.is_ascii_alphabetic() && !quoted {
+                if !"GyYMLwWDdFEuaHkKhmsSzZX".contains(c) {
+                    return Err(PatternError::date(pattern, format!("{c} is no field: put it in quotes")));
+                }
+                let width = 1 + std::iter::from_fn(|| chars.next_if_eq(&c)).count();
+                parts.push(Part::Field(c as u8, width));
+            } else if let Some(Part::Text(text)) = parts.last_mut() {
+                text.push(c);
+            } else {
+                parts.push(Part::Text(c.into()));
+            }
+        }
+        if quoted {
+            return Err(PatternError::date(pattern, "a quote is not closed"));
+        }
+        Ok(Self { parts })
+    }
+}
