@@ -6,7 +6,7 @@ use crate::ast::Span;
 use crate::grammar::Rule;
 use crate::lexical::{Kind, Token, tokens};
 use crate::prepare::Prepared;
-use crate::{Error, ErrorKind, is_reserved};
+use crate::{Error, ErrorKind, is_reserved, keywords};
 
 /// A longer list of what was expected tells the reader nothing.
 const MAX_EXPECTED: usize = 7;
@@ -42,7 +42,7 @@ pub(crate) fn explain(error: &pest::error::Error<Rule>, text: &str, prepared: &P
     }
     let help = help(previous, found, &expected);
     if expected.len() > MAX_EXPECTED || positives.contains(&Rule::symbol) {
-        expected.clear();
+        expected.retain(|what| what == "an expression");
     }
     let span = found.or(previous).map_or(Span::default(), |token| token.span);
     let found = found.map(|token| token.text.chars().take(MAX_QUOTED_CHARS).collect());
@@ -77,7 +77,7 @@ fn describe(rule: Rule) -> Option<String> {
         expr | select_item | order_item | arguments | sign => "an expression",
         ident | any_name | object_name | column | cte | assignment | partition_value | partition_test
         | view_column | sort_column | struct_field | parameter | named_window => "a name",
-        source | joined | table => "a table",
+        source | joined | table | UNIQUEJOIN => "a table",
         query | select | branch_query => "a query",
         data_type | type_name => "a type",
         string | property | pattern => "a string in quotes",
@@ -161,7 +161,6 @@ fn misspelling<'a>(token: Token, candidates: impl Iterator<Item = &'a str>) -> O
     let word = token.text.to_ascii_uppercase();
     let (distance, nearest) =
         candidates.map(|candidate| (strsim::osa_distance(&word, candidate), candidate)).min()?;
-    (1..=1 + word.len() / 8)
-        .contains(&distance)
-        .then(|| format!("did you mean {nearest}, not '{}'?", token.text))
+    let is_slip = (1..=1 + word.len() / 8).contains(&distance) && keywords().all(|keyword| keyword != word);
+    is_slip.then(|| format!("did you mean {nearest}, not '{}'?", token.text))
 }

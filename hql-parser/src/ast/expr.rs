@@ -1,9 +1,7 @@
 //! Expressions.
 
-use std::fmt;
-
 use super::{Ident, OrderItem, Query, Span};
-use crate::{HiveType, with_stack};
+use crate::HiveType;
 
 /// An expression and its place. Brackets leave no node of their own.
 pub struct Expr {
@@ -341,25 +339,5 @@ impl Expr {
                 call.args.iter().chain(keys).chain(order.map(|item| &item.expr)).collect()
             }
         }
-    }
-}
-
-// A long sum is a tall tree, so these three make room on the stack as they descend.
-
-impl Clone for Expr {
-    fn clone(&self) -> Self {
-        with_stack(|| Self::new(self.kind.clone(), self.span))
-    }
-}
-
-impl PartialEq for Expr {
-    fn eq(&self, other: &Self) -> bool {
-        self.span == other.span && with_stack(|| self.kind == other.kind)
-    }
-}
-
-impl fmt::Debug for Expr {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        with_stack(|| self.kind.fmt(f))
     }
 }

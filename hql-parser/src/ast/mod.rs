@@ -5,6 +5,7 @@
 
 mod alter;
 mod ddl;
+mod deep;
 mod dml;
 mod expr;
 mod name;

@@ -4,7 +4,6 @@ use super::{Call, Expr, Ident, ObjectName, Properties, RowFormat, Span, Window};
 use crate::Column;
 
 /// A whole query: its CTEs, its body and the order of its rows.
-#[derive(Clone, Debug, PartialEq)]
 pub struct Query {
     pub with: Vec<Cte>,
     pub body: QueryBody,
@@ -188,7 +187,6 @@ pub enum JoinCondition {
 }
 
 /// One thing to read, with the lateral views over it.
-#[derive(Clone, Debug, PartialEq)]
 pub struct Source {
     pub kind: SourceKind,
     pub alias: Option<Ident>,
