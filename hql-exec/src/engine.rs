@@ -19,7 +19,7 @@ use futures::StreamExt;
 use tokio::runtime::Runtime;
 
 use crate::session::{Scratch, guarded};
-use crate::{Cancellation, Error, Result, Session, memory, optimizer};
+use crate::{Cancellation, Error, Result, Session, memory, optimizer, scan};
 
 /// Expressions are evaluated recursively, and may be deep. Untouched stack costs no memory.
 const WORKER_STACK: usize = 32 << 20;
@@ -57,13 +57,15 @@ impl Session {
     pub(crate) fn plan(&self, plan: LogicalPlan) -> Result<Arc<dyn ExecutionPlan>> {
         let state = self.engine()?;
         // The analyzer is skipped: the binder has left it no types to coerce.
-        let plan = optimizer::optimize(plan, state)?;
-        self.block_on(async { Ok(optimizer::physical_plan(&plan, state).await?) })
+        let plan = self.list_files(optimizer::optimize(plan, state)?)?;
+        let plan = self.block_on(async { Ok(optimizer::physical_plan(&plan, state).await?) })?;
+        Ok(scan::keep_file_order(plan, self.threads())?)
     }
 
     /// Starts a plan, merging its partitions into one stream.
     pub(crate) fn run_physical(&self, plan: Arc<dyn ExecutionPlan>) -> Result<Batches> {
         let context = self.engine()?.task_ctx();
+        let plan = scan::merge_in_file_order(plan, self.threads())?;
         let stream = self.block_on(async { Ok(execute_stream(plan, context)?) })?;
         Ok(Batches { stream, cancellation: self.cancellation().clone() })
     }

@@ -12,11 +12,10 @@ mod paths;
 mod pending;
 mod plan;
 mod query;
+mod scan;
 mod session;
 mod settings;
 mod write;
-
-use pending::scan;
 
 pub use error::{Error, Result};
 pub use hql_parser::{Column, HiveType};

@@ -8,31 +8,6 @@ use hql_parser::{Column, ast};
 use crate::write::Target;
 use crate::{Error, Result, Session};
 
-pub(crate) mod scan {
-    use super::*;
-
-    pub enum Sample {
-        Bucket { index: u32, of: u32 },
-        Percent(f64),
-        Rows(u64),
-        Bytes(u64),
-    }
-
-    #[derive(Default)]
-    pub struct ScanOptions {
-        pub virtual_columns: bool,
-        pub sample: Option<Sample>,
-    }
-
-    pub fn provider(
-        _: &Session,
-        _: Arc<Table>,
-        _: ScanOptions,
-    ) -> Result<Arc<dyn datafusion::catalog::TableProvider>> {
-        Err(Error::unsupported("Scanning"))
-    }
-}
-
 impl Session {
     pub(crate) fn table(&self, _: &TableName) -> Result<Arc<Table>> {
         Err(Error::unsupported("Looking up a table"))

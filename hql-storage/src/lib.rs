@@ -44,5 +44,5 @@ pub use moves::{MovePlanner, Moves};
 pub use parquet::ParquetFormat;
 pub use partition::{DEFAULT_PARTITION, PartitionSpec, escape_path_name, unescape_path_name};
 pub use store::{Entry, Store, Volume};
-pub use text::TextFormat;
+pub use text::{InstructionSet, TextFormat};
 pub use types::{SECONDS, arrow_field, arrow_schema, arrow_type};

@@ -80,7 +80,7 @@ impl Binder<'_> {
     }
 
     /// Reads only some of a table's bucket files where the sample lines up with them, and hashes
-    /// each row's keys where that is not enough.
+    /// each row's keys, since files that were loaded may hold any rows.
     fn bucket_sample(
         &mut self,
         table: &Arc<Table>,
@@ -106,14 +106,10 @@ impl Binder<'_> {
             ))
             .with_help("write TABLESAMPLE (BUCKET x OUT OF y ON column)"));
         }
-        let whole_files = buckets.is_some_and(|buckets| buckets.count.is_multiple_of(of));
-        let sample = whole_files.then_some(Sample::Bucket { index, of });
+        let sample = buckets.map(|_| Sample::Bucket { index, of });
         let rows = self
             .scan(table, ScanOptions { sample, ..ScanOptions::default() })?
             .with_source(None, &table.name.name);
-        if whole_files {
-            return Ok(rows);
-        }
         let keys = match buckets {
             Some(buckets) => {
                 let key = |name: &String| rows.columns().iter().find(|column| column.name == *name);

@@ -58,6 +58,8 @@ pub(super) const KNOWN: &[Setting] = &[
     setting("hive.display.partition.cols.separately", Switch, "true"),
     setting("hive.exec.drop.ignorenonexistent", Switch, "true"),
     // Reading files
+    setting("hql.text.strict", Switch, "false"),
+    setting("hive.lazysimple.extended_boolean_literal", Switch, "false"),
     setting("hive.fileformat.check", Switch, "true"),
     // Writing
     setting("hive.exec.compress.output", Switch, "false"),

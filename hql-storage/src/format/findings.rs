@@ -10,12 +10,16 @@ pub enum FindingKind {
     HeaderSkipped,
     /// The first line spells the column names, and is a row, since every column is a string.
     HeaderKept,
-    /// A field in quotes holds the delimiter, and was split there.
+    /// A field in quotes holds the delimiter or a line end, and was split there.
     QuotedDelimiter,
+    /// The values of a string column are all in quotes, which were kept.
+    Quoted,
     /// Text is not valid UTF-8, and was read with replacement characters.
     InvalidUtf8,
     /// Text does not parse as its column's type, and was read as NULL.
     Unparsable,
+    /// Text parses, but hardly as it was meant: an integer lost a fraction, or a year has under four digits.
+    Doubtful,
 }
 
 /// Every occurrence of one [`FindingKind`], and the place of the first.
@@ -23,7 +27,7 @@ pub enum FindingKind {
 pub struct Finding {
     /// What was found.
     pub kind: FindingKind,
-    /// How many times.
+    /// How many values or headers. The kinds about quotes are not counted to the end.
     pub count: u64,
     /// The first file, by name.
     pub path: String,
@@ -35,13 +39,43 @@ pub struct Finding {
     pub value: String,
 }
 
+/// Completes a finding, which can take a pass over its file.
+type Deferred = Box<dyn FnOnce() -> Finding + Send>;
+
+struct Tally {
+    count: u64,
+    /// The path and the offset of the first occurrence.
+    place: (String, u64),
+    first: Deferred,
+}
+
 /// The findings of any number of scans.
-#[derive(Debug, Default)]
-pub struct Findings(Mutex<BTreeMap<FindingKind, Finding>>);
+#[derive(Default)]
+pub struct Findings(Mutex<BTreeMap<FindingKind, Tally>>);
 
 impl Findings {
     /// Removes and returns what has been found, one entry for each kind.
     pub fn take(&self) -> Vec<Finding> {
-        std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner)).into_values().collect()
+        let tallies = std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        tallies.into_values().map(|tally| Finding { count: tally.count, ..(tally.first)() }).collect()
+    }
+
+    /// Counts occurrences. `describe` is called only if they come before all others of their kind.
+    pub(crate) fn add(
+        &self,
+        kind: FindingKind,
+        count: u64,
+        path: &str,
+        offset: u64,
+        describe: impl FnOnce() -> Deferred,
+    ) {
+        let mut tallies = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        match tallies.get_mut(&kind) {
+            Some(tally) if (tally.place.0.as_str(), tally.place.1) <= (path, offset) => tally.count += count,
+            later => {
+                let count = count + later.map_or(0, |tally| tally.count);
+                tallies.insert(kind, Tally { count, place: (path.to_owned(), offset), first: describe() });
+            }
+        }
     }
 }

@@ -20,7 +20,7 @@ use crate::{Error, ParquetFormat, Result, TextFormat};
 /// A table's properties, overlaid with its SerDe's.
 pub type Properties = BTreeMap<String, String>;
 
-/// The rows of a split, in file order. Each call of `next` may block on I/O.
+/// The rows of a split, in file order. Each call of `next` may block on I/O, and a batch may be empty.
 pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
 
 /// Encodes batches into one file.

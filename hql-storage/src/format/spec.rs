@@ -9,7 +9,7 @@ use hql_parser::Column;
 use jiff::tz::TimeZone;
 
 use super::Findings;
-use crate::arrow_field;
+use crate::{InstructionSet, arrow_field};
 
 /// A test of rows, which a scan applies before it decodes their other columns.
 pub trait RowFilter: Send + Sync {
@@ -58,9 +58,16 @@ pub struct ScanSpec {
     pub strict: bool,
     /// Collects what the user should be told about the files.
     pub findings: Arc<Findings>,
+    /// How many bytes of text are read and converted at a time.
+    pub read_size: usize,
+    /// The instructions with which text is scanned.
+    pub instructions: InstructionSet,
 }
 
 impl ScanSpec {
+    /// The default `read_size`, which leaves room for a batch in a core's second-level cache.
+    pub const READ_SIZE: usize = 256 << 10;
+
     /// Reads every row and every column.
     pub fn new(columns: impl Into<Arc<[Column]>>) -> Self {
         let columns = columns.into();
@@ -73,6 +80,8 @@ impl ScanSpec {
             zone: TimeZone::UTC,
             strict: false,
             findings: Arc::default(),
+            read_size: Self::READ_SIZE,
+            instructions: InstructionSet::detect(),
         }
     }
 

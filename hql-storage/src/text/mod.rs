@@ -1,25 +1,42 @@
 //! Delimited text, as Hive's `LazySimpleSerDe` reads and writes it.
+//!
+//! The format has no quoting, so a file splits at any line end and each thread works alone:
+//!
+//! 1. [`input`] finds the split's lines, and [`chunks`] reads them into one buffer that stays in the cache.
+//! 2. [`index`] makes the only pass over every byte, for line ends and a bitmap of separators.
+//! 3. [`fields`] finds one column's field in each line by counting bits.
+//! 4. [`convert`] turns those fields into an Arrow array, mostly a word at a time.
+//! 5. [`scanner`] does the last two for each filter's columns, drops rows, and only then does the rest.
 
+mod chunks;
+mod convert;
+mod estimate;
+mod fields;
+mod index;
+mod input;
+mod inspect;
+mod nested;
 mod options;
+mod report;
+mod scanner;
+mod simd;
+mod spans;
+mod strings;
+mod timestamps;
+mod views;
+mod words;
 
 use std::io::Write;
 
 use hql_parser::Column;
 pub use options::TextFormat;
+pub use simd::InstructionSet;
 
 use crate::{BatchWriter, Batches, Error, Result, ScanSpec, Split};
 
 impl TextFormat {
-    pub(crate) fn is_splittable(&self, _file_name: &str) -> bool {
-        false
-    }
-
-    pub(crate) fn open(&self, _split: Split, _spec: &ScanSpec) -> Result<Batches> {
-        Err(Error::unsupported("Reading text"))
-    }
-
-    pub(crate) fn estimate_rows(&self, _file: Split) -> Result<u64> {
-        Err(Error::unsupported("Reading text"))
+    pub(crate) fn open(&self, split: Split, spec: &ScanSpec) -> Result<Batches> {
+        Ok(Box::new(scanner::Scanner::open(self, split, spec)?))
     }
 }
 

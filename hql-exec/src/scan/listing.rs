@@ -1,0 +1,171 @@
+//! The files that a scan reads, and how the rows of each become the table's.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::Schema;
+use datafusion::common::DFSchema;
+use datafusion::logical_expr::{Expr, ident};
+use datafusion::physical_expr::PhysicalExpr;
+use hql_catalog::{Partition, Table};
+use hql_functions::Typed;
+use hql_parser::Column;
+use hql_storage::{Entry, FileFormat, Location, Store, arrow_schema};
+
+use super::filters::compile;
+use super::{TableFiles, prune, sampling};
+use crate::{Cancellation, Error, Result, Session};
+
+/// Starting a thread is worth it from about this many folders.
+const FOLDERS_PER_THREAD: usize = 32;
+
+/// What a scan reads, in order.
+pub(super) struct Listing {
+    pub files: Vec<File>,
+    pub layouts: Vec<Layout>,
+    /// A row of key values for each partition.
+    pub keys: RecordBatch,
+    /// The filters that every row of these files passes.
+    pub met_filters: Vec<Expr>,
+}
+
+impl Listing {
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|file| file.length).sum()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct File {
+    pub location: Location,
+    /// How many bytes are read: all, unless a sample ends in this file.
+    pub length: u64,
+    /// A row of [`Listing::keys`].
+    pub partition: usize,
+    /// An index into [`Listing::layouts`].
+    pub layout: usize,
+}
+
+/// A format and columns that some of the table's files have.
+pub(super) struct Layout {
+    pub format: FileFormat,
+    /// The table's columns, or the first of them, with the types that these files hold.
+    pub columns: Arc<[Column]>,
+    /// For each of those whose type is not the table's, a cast of a batch of that one column.
+    pub casts: Vec<Option<Arc<dyn PhysicalExpr>>>,
+}
+
+impl Layout {
+    fn new(session: &Session, table: &Table, partition: Option<&Partition>) -> Result<Self> {
+        let mut format = session.file_format(table, partition)?;
+        let mut columns = table.columns.clone();
+        let mut casts = vec![None; columns.len()];
+        // Parquet files name and type their own columns. Text is read by position, as its partition says.
+        if let FileFormat::Text(text) = &mut format {
+            text.extended_booleans |= session.settings().bool("hive.lazysimple.extended_boolean_literal");
+            if session.settings().get("textinputformat.record.delimiter").is_some_and(|end| end != "\n") {
+                return Err(Error::unsupported("Reading text with textinputformat.record.delimiter set"));
+            }
+            let stored = partition.map_or(&*table.columns, |partition| partition.columns(table));
+            columns.truncate(stored.len());
+            for ((column, stored), cast) in columns.iter_mut().zip(stored).zip(&mut casts) {
+                *cast = conversion(session, stored, column)?;
+                if cast.is_some() {
+                    column.data_type = stored.data_type.clone();
+                }
+            }
+            text.check_nesting(&columns)?;
+        }
+        Ok(Self { format, columns: columns.into(), casts })
+    }
+}
+
+/// A cast from a partition's type to the table's. Where there is none, text is parsed as the table's type.
+fn conversion(session: &Session, from: &Column, to: &Column) -> Result<Option<Arc<dyn PhysicalExpr>>> {
+    if from.data_type == to.data_type {
+        return Ok(None);
+    }
+    let value = Typed::new(ident(&from.name), from.data_type.clone());
+    let Ok(cast) = hql_functions::cast(value, &to.data_type, &session.function_context()) else {
+        return Ok(None);
+    };
+    Ok(Some(compile(&cast.expr, &DFSchema::try_from(arrow_schema(std::slice::from_ref(from)))?)?))
+}
+
+impl TableFiles {
+    /// Lists the folders of the partitions that can pass the filters.
+    pub(super) fn list(&self, session: &Session, filters: &[Expr]) -> Result<Listing> {
+        let table = &*self.table;
+        let mut listing = Listing {
+            files: Vec::new(),
+            layouts: Vec::new(),
+            keys: RecordBatch::new_empty(Arc::new(Schema::empty())),
+            met_filters: Vec::new(),
+        };
+        let mut partitions = Vec::new();
+        let folders = if table.is_partitioned() {
+            listing.met_filters = filters.iter().filter(|filter| self.is_on_keys(filter)).cloned().collect();
+            (partitions, listing.keys) = prune::partitions(session, table, &listing.met_filters)?;
+            partitions
+                .iter()
+                .map(|partition| session.partition_location(table, partition))
+                .collect::<Result<_>>()?
+        } else {
+            vec![session.table_location(table)?]
+        };
+
+        let only: Option<HashSet<&Location>> =
+            self.options.only_files.as_ref().map(|files| files.iter().collect());
+        let mut layouts_seen = Vec::new();
+        for (number, mut entries) in list_folders(session, &folders)?.into_iter().enumerate() {
+            let partition = partitions.get(number);
+            let storage = partition.map_or(&table.storage, |partition| partition.storage(table));
+            sampling::keep_buckets(self.options.sample, storage, &mut entries);
+            entries.retain(|entry| {
+                entry.size > 0 && only.as_ref().is_none_or(|only| only.contains(&entry.location))
+            });
+            if entries.is_empty() {
+                continue;
+            }
+            let own_layout = partition.and_then(|partition| partition.layout.as_ref());
+            let layout =
+                layouts_seen.iter().rposition(|seen| *seen == own_layout).unwrap_or(layouts_seen.len());
+            if layout == layouts_seen.len() {
+                layouts_seen.push(own_layout);
+                listing.layouts.push(Layout::new(session, table, partition)?);
+            }
+            let file = |entry: Entry| File {
+                location: entry.location,
+                length: entry.size,
+                partition: number,
+                layout,
+            };
+            listing.files.extend(entries.into_iter().map(file));
+        }
+        sampling::keep_bytes(self.options.sample, &mut listing.files);
+        Ok(listing)
+    }
+}
+
+/// The data files of each folder.
+fn list_folders(session: &Session, folders: &[Location]) -> Result<Vec<Vec<Entry>>> {
+    fn list(store: &Store, cancellation: &Cancellation, folders: &[Location]) -> Result<Vec<Vec<Entry>>> {
+        folders
+            .iter()
+            .map(|folder| cancellation.check().and_then(|()| Ok(store.data_files(folder)?)))
+            .collect()
+    }
+    let (store, cancellation) = (session.store(), session.cancellation());
+    let mut shares = folders.chunks(folders.len().div_ceil(session.threads()).max(FOLDERS_PER_THREAD));
+    let own_share = shares.next().unwrap_or_default();
+    std::thread::scope(|scope| {
+        let helpers: Vec<_> =
+            shares.map(|share| scope.spawn(move || list(store, cancellation, share))).collect();
+        let mut listed = list(store, cancellation, own_share)?;
+        for helper in helpers {
+            listed.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+        }
+        Ok(listed)
+    })
+}

@@ -1,0 +1,60 @@
+//! Reads tables.
+//!
+//! The binder makes a [`TableFiles`] for each table that a query names. Once the optimiser has pushed
+//! filters down to it, [`Session::list_files`] prunes its partitions and lists their folders. The scan is
+//! then plain data, and DataFusion's threads take its splits from a common queue.
+
+mod estimate;
+mod filters;
+mod findings;
+mod flow;
+mod in_order;
+mod listing;
+mod provider;
+mod prune;
+mod reader;
+mod sampling;
+mod source;
+mod splits;
+
+use std::sync::Arc;
+
+use datafusion::catalog::TableProvider;
+use hql_catalog::Table;
+use hql_storage::Location;
+pub(crate) use in_order::{keep_file_order, merge_in_file_order};
+pub(crate) use provider::TableFiles;
+
+use crate::{Result, Session};
+
+/// Which of a table's rows and columns a query can see.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ScanOptions {
+    /// Adds `input__file__name` and `block__offset__inside__file` after the partition keys.
+    pub virtual_columns: bool,
+    pub sample: Option<Sample>,
+    /// Reads these files, of all the table's.
+    pub only_files: Option<Vec<Location>>,
+}
+
+/// A `TABLESAMPLE` clause.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sample {
+    /// The files that can hold bucket `index`, from 1, of `of`. The caller still filters their rows.
+    Bucket { index: u32, of: u32 },
+    /// At least this share of the bytes.
+    Percent(f64),
+    /// The first rows of each file.
+    Rows(u64),
+    /// At least this many bytes.
+    Bytes(u64),
+}
+
+/// A table, as DataFusion sees it: its data columns, its partition keys, and perhaps the virtual columns.
+pub(crate) fn provider(
+    session: &Session,
+    table: Arc<Table>,
+    options: ScanOptions,
+) -> Result<Arc<dyn TableProvider>> {
+    Ok(Arc::new(TableFiles::new(session, table, options)))
+}

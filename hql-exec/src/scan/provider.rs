@@ -1,0 +1,174 @@
+//! A table in a logical plan, and the making of its physical scan.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use arrow::datatypes::SchemaRef;
+use async_trait::async_trait;
+use datafusion::catalog::{Session as EngineSession, TableProvider};
+use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::common::{DFSchema, Result as EngineResult, Statistics};
+use datafusion::datasource::physical_plan::FileScanConfigBuilder;
+use datafusion::datasource::source::DataSourceExec;
+use datafusion::datasource::{DefaultTableSource, provider_as_source};
+use datafusion::execution::object_store::ObjectStoreUrl;
+use datafusion::logical_expr::{Expr, LogicalPlan, TableProviderFilterPushDown, TableScan, TableType};
+use datafusion::physical_plan::ExecutionPlan;
+use hql_catalog::Table;
+use hql_parser::{Column, HiveType};
+use hql_storage::{ScanSpec, arrow_schema};
+
+use super::filters::{compile, unqualified};
+use super::listing::Listing;
+use super::reader::Surroundings;
+use super::source::TableSource;
+use super::{Sample, ScanOptions, findings, splits};
+use crate::{Error, Result, Session};
+
+/// A table, and once they have been listed, the files that a query reads of it.
+#[derive(Clone)]
+pub(crate) struct TableFiles {
+    pub(super) table: Arc<Table>,
+    pub(super) options: ScanOptions,
+    pub(super) schema: SchemaRef,
+    pub(super) surroundings: Surroundings,
+    listing: Option<Arc<Listing>>,
+    pub(super) estimated_rows: OnceLock<u64>,
+}
+
+impl TableFiles {
+    pub(super) fn new(session: &Session, table: Arc<Table>, options: ScanOptions) -> Self {
+        let mut columns: Vec<Column> = table.all_columns().cloned().collect();
+        if options.virtual_columns {
+            columns.push(Column::new("input__file__name", HiveType::String));
+            columns.push(Column::new("block__offset__inside__file", HiveType::BigInt));
+        }
+        let surroundings = Surroundings {
+            store: session.store().clone(),
+            zone: session.zone().clone(),
+            is_strict: session.settings().bool("hql.text.strict"),
+            read_size: ScanSpec::READ_SIZE,
+            findings: findings::warn_at_end(session, &table),
+            progress: session.progress().clone(),
+            cancellation: session.cancellation().clone(),
+        };
+        Self {
+            schema: arrow_schema(&columns),
+            table,
+            options,
+            surroundings,
+            listing: None,
+            estimated_rows: OnceLock::new(),
+        }
+    }
+
+    /// The table that a node of a plan scans.
+    pub fn of(scan: &TableScan) -> Option<&Self> {
+        scan.source.downcast_ref::<DefaultTableSource>()?.table_provider.downcast_ref()
+    }
+
+    pub(super) fn listing(&self) -> Result<&Arc<Listing>> {
+        let unlisted = || Error::internal(format!("the files of {} have not been listed", self.table.name));
+        self.listing.as_ref().ok_or_else(unlisted)
+    }
+
+    /// Whether every column of a filter is a partition key.
+    pub(super) fn is_on_keys(&self, filter: &Expr) -> bool {
+        filter
+            .column_refs()
+            .iter()
+            .all(|column| self.table.partition_keys.iter().any(|key| key.name == column.name))
+    }
+
+    pub(super) fn source(&self, listing: Arc<Listing>) -> TableSource {
+        let rows_per_file = match self.options.sample {
+            Some(Sample::Rows(rows)) => Some(usize::try_from(rows).unwrap_or(usize::MAX)),
+            _ => None,
+        };
+        TableSource::new(&self.table, self.schema.clone(), listing, rows_per_file, self.surroundings.clone())
+    }
+
+    fn accepts(&self, filter: &Expr) -> EngineResult<bool> {
+        let has_subquery = filter.exists(|part| {
+            Ok(matches!(
+                part,
+                Expr::ScalarSubquery(_)
+                    | Expr::Exists(_)
+                    | Expr::InSubquery(_)
+                    | Expr::OuterReferenceColumn(..)
+            ))
+        })?;
+        // A sample of rows is taken before they are filtered.
+        let counts_rows = matches!(self.options.sample, Some(Sample::Rows(_)));
+        Ok(!has_subquery && !filter.is_volatile() && (!counts_rows || self.is_on_keys(filter)))
+    }
+}
+
+impl Session {
+    /// Finds the files of each table in a plan. Call it once filters have been pushed down, as those on
+    /// partition keys choose the folders that are listed.
+    pub(crate) fn list_files(&self, plan: LogicalPlan) -> Result<LogicalPlan> {
+        let listed = plan.transform_up_with_subqueries(|node| {
+            let LogicalPlan::TableScan(mut scan) = node else { return Ok(Transformed::no(node)) };
+            let Some(files) = TableFiles::of(&scan).filter(|files| files.listing.is_none()) else {
+                return Ok(Transformed::no(LogicalPlan::TableScan(scan)));
+            };
+            let listing = Some(Arc::new(files.list(self, &scan.filters)?));
+            scan.source = provider_as_source(Arc::new(TableFiles { listing, ..files.clone() }));
+            Ok(Transformed::yes(LogicalPlan::TableScan(scan)))
+        });
+        Ok(listed?.data)
+    }
+}
+
+impl fmt::Debug for TableFiles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "TableFiles({})", self.table.name)
+    }
+}
+
+#[async_trait]
+impl TableProvider for TableFiles {
+    fn schema(&self) -> SchemaRef {
+        self.schema.clone()
+    }
+
+    fn table_type(&self) -> TableType {
+        TableType::Base
+    }
+
+    fn supports_filters_pushdown(&self, filters: &[&Expr]) -> EngineResult<Vec<TableProviderFilterPushDown>> {
+        use TableProviderFilterPushDown::{Exact, Unsupported};
+        filters.iter().map(|filter| Ok(if self.accepts(filter)? { Exact } else { Unsupported })).collect()
+    }
+
+    fn statistics(&self) -> Option<Statistics> {
+        self.estimate().ok()
+    }
+
+    async fn scan(
+        &self,
+        state: &dyn EngineSession,
+        projection: Option<&Vec<usize>>,
+        filters: &[Expr],
+        limit: Option<usize>,
+    ) -> EngineResult<Arc<dyn ExecutionPlan>> {
+        let listing = self.listing()?;
+        let mut source = self.source(listing.clone());
+        let pending: Vec<_> = filters.iter().filter(|filter| !listing.met_filters.contains(filter)).collect();
+        if !pending.is_empty() {
+            let schema = DFSchema::try_from(self.schema.clone())?;
+            for filter in pending {
+                source.filters.push(compile(&unqualified(filter)?, &schema)?);
+            }
+        }
+        self.surroundings.progress.add_total(listing.bytes());
+        let groups = splits::for_threads(&source, state.config().target_partitions());
+        let config = FileScanConfigBuilder::new(ObjectStoreUrl::local_filesystem(), Arc::new(source))
+            .with_file_groups(groups)
+            .with_statistics(self.estimate()?)
+            .with_projection_indices(projection.cloned())?
+            .with_limit(limit);
+        Ok(DataSourceExec::from_data_source(config.build()))
+    }
+}

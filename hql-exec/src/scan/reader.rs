@@ -1,0 +1,215 @@
+//! Reads one piece of one file as the table's rows: adds partition keys and virtual columns, converts
+//! older types, and applies each filter as early as its columns allow.
+
+use std::sync::{Arc, OnceLock};
+
+use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, new_null_array};
+use arrow::compute::filter_record_batch;
+use arrow::datatypes::SchemaRef;
+use datafusion::common::ScalarValue;
+use datafusion::physical_expr::conjunction_opt;
+use datafusion::physical_expr::expressions::Column;
+use hql_storage::{Findings, RowFilter, ScanSpec, Split, Store};
+use jiff::tz::TimeZone;
+
+use super::filters::{Filter, Narrowed, RangeFilter, columns_of, evaluate};
+use super::flow::{Gathered, Metered};
+use super::listing::{File, Layout, Listing};
+use super::source::TableSource;
+use super::splits::Piece;
+use crate::{Cancellation, Progress, Result};
+
+/// What a scan takes from its session.
+#[derive(Clone)]
+pub(super) struct Surroundings {
+    pub store: Store,
+    pub zone: TimeZone,
+    pub is_strict: bool,
+    pub read_size: usize,
+    pub findings: Arc<Findings>,
+    pub progress: Progress,
+    pub cancellation: Cancellation,
+}
+
+type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
+
+/// A reader for each layout, made when it is first needed.
+pub(super) struct Readers {
+    source: TableSource,
+    readers: Vec<OnceLock<Arc<Reader>>>,
+}
+
+impl Readers {
+    pub fn new(source: TableSource) -> Self {
+        Self { readers: vec![OnceLock::new(); source.listing.layouts.len()], source }
+    }
+
+    pub fn read(&self, piece: &Piece) -> Result<Batches> {
+        let TableSource { listing, surroundings, rows_per_file, .. } = &self.source;
+        let file = &listing.files[piece.file];
+        let (layout, reader) = (&listing.layouts[file.layout], self.reader(file.layout)?.clone());
+        if !reader.wants(file)? {
+            surroundings.progress.advance(piece.range.end - piece.range.start);
+            return Ok(Box::new(std::iter::empty()));
+        }
+        let source = Metered::new(
+            surroundings.store.open(&file.location)?,
+            &piece.range,
+            surroundings.progress.clone(),
+        );
+        let batches = layout
+            .format
+            .open(Split { source: Arc::new(source), range: piece.range.clone() }, &reader.spec)?;
+        let batches = Gathered::new(batches, *rows_per_file, surroundings.cancellation.clone());
+        let file = file.clone();
+        Ok(Box::new(batches.map(move |batch| reader.table_rows(&file, batch?))))
+    }
+
+    fn reader(&self, layout: usize) -> Result<&Arc<Reader>> {
+        if let Some(reader) = self.readers[layout].get() {
+            return Ok(reader);
+        }
+        let reader = Reader::new(&self.source, &self.source.listing.layouts[layout])?;
+        Ok(self.readers[layout].get_or_init(|| Arc::new(reader)))
+    }
+}
+
+/// Where the values of one of the table's columns come from.
+enum Origin {
+    /// A column of the file, perhaps through a cast.
+    Stored(Option<Filter>),
+    /// The table got this column after the partition was made.
+    Absent,
+    Key(usize),
+    FileName,
+    Offset,
+}
+
+struct Reader {
+    spec: ScanSpec,
+    listing: Arc<Listing>,
+    /// Of all the table's columns.
+    schema: SchemaRef,
+    origins: Vec<Origin>,
+    /// Filters whose answer is the same for a whole file, which is not opened if one fails.
+    file_filters: Vec<Narrowed>,
+    /// Filters that the format cannot apply, since they need more than the file's own values.
+    late_filters: Vec<Narrowed>,
+    output: Vec<usize>,
+    output_schema: SchemaRef,
+}
+
+impl Reader {
+    fn new(source: &TableSource, layout: &Layout) -> Result<Self> {
+        let schema = source.schema.table_schema().clone();
+        let stored = layout.casts.iter().take(layout.columns.len()).cloned().map(Origin::Stored);
+        let absent = (layout.columns.len()..source.data_columns).map(|_| Origin::Absent);
+        let keys = (0..source.listing.keys.num_columns()).map(Origin::Key);
+        let origins: Vec<_> =
+            stored.chain(absent).chain(keys).chain([Origin::FileName, Origin::Offset]).collect();
+
+        let (mut per_file, mut early, mut late) = (Vec::new(), Vec::new(), Vec::new());
+        for filter in source.filters.iter().cloned() {
+            let columns = columns_of(&filter);
+            let all = |test: fn(&Origin) -> bool| columns.iter().all(|&column| test(&origins[column]));
+            if all(|origin| !matches!(origin, Origin::Stored(_) | Origin::Offset)) {
+                per_file.push(filter);
+            } else if all(|origin| matches!(origin, Origin::Stored(None))) {
+                early.push(filter);
+            } else {
+                late.push(filter);
+            }
+        }
+
+        let output: Vec<_> =
+            source.projection.iter().filter_map(|item| item.expr.downcast_ref().map(Column::index)).collect();
+        let mut needed: Vec<_> = output.iter().copied().chain(late.iter().flat_map(columns_of)).collect();
+        needed.sort_unstable();
+        needed.dedup();
+        let Surroundings { zone, is_strict, read_size, findings, .. } = source.surroundings.clone();
+        let ranges =
+            conjunction_opt(early.clone()).map(|filter| RangeFilter { filter, schema: schema.clone() });
+        let spec = ScanSpec {
+            offsets: needed.iter().any(|&column| matches!(origins[column], Origin::Offset)),
+            projection: needed.into_iter().filter(|&column| column < layout.columns.len()).collect(),
+            filters: Narrowed::in_order(early, &schema)?
+                .into_iter()
+                .map(|filter| Arc::new(filter) as _)
+                .collect(),
+            group_filter: ranges.map(|filter| Arc::new(filter) as _),
+            zone,
+            strict: is_strict,
+            read_size,
+            findings,
+            ..ScanSpec::new(layout.columns.clone())
+        };
+        Ok(Self {
+            spec,
+            listing: source.listing.clone(),
+            origins,
+            file_filters: Narrowed::in_order(per_file, &schema)?,
+            late_filters: Narrowed::in_order(late, &schema)?,
+            output,
+            output_schema: Arc::new(source.projection.project_schema(&schema)?),
+            schema,
+        })
+    }
+
+    fn wants(&self, file: &File) -> Result<bool> {
+        for filter in &self.file_filters {
+            let one_row = batch(Arc::new(arrow::datatypes::Schema::empty()), Vec::new(), 1)?;
+            if evaluate(&filter.filter, &self.input_of(filter, file, &one_row)?)?.true_count() == 0 {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The scan's output, from a batch of the file.
+    fn table_rows(&self, file: &File, mut stored: RecordBatch) -> Result<RecordBatch> {
+        for filter in &self.late_filters {
+            stored = filter_record_batch(
+                &stored,
+                &evaluate(&filter.filter, &self.input_of(filter, file, &stored)?)?,
+            )?;
+        }
+        self.assemble(&self.output, self.output_schema.clone(), file, &stored)
+    }
+
+    fn input_of(&self, filter: &Narrowed, file: &File, stored: &RecordBatch) -> Result<RecordBatch> {
+        self.assemble(filter.columns(), Arc::new(self.schema.project(filter.columns())?), file, stored)
+    }
+
+    fn assemble(
+        &self,
+        columns: &[usize],
+        schema: SchemaRef,
+        file: &File,
+        stored: &RecordBatch,
+    ) -> Result<RecordBatch> {
+        let columns = columns.iter().map(|&column| self.column(column, file, stored));
+        batch(schema, columns.collect::<Result<_>>()?, stored.num_rows())
+    }
+
+    fn column(&self, column: usize, file: &File, stored: &RecordBatch) -> Result<ArrayRef> {
+        let rows = stored.num_rows();
+        // The offsets follow the file's columns, as their place in the table does.
+        let position = self.spec.projection.partition_point(|&before| before < column);
+        Ok(match &self.origins[column] {
+            Origin::Stored(None) | Origin::Offset => stored.column(position).clone(),
+            Origin::Stored(Some(cast)) => cast.evaluate(&stored.project(&[position])?)?.into_array(rows)?,
+            Origin::Absent => new_null_array(self.schema.field(column).data_type(), rows),
+            Origin::Key(key) => ScalarValue::try_from_array(self.listing.keys.column(*key), file.partition)?
+                .to_array_of_size(rows)?,
+            Origin::FileName => ScalarValue::Utf8View(Some(file.location.uri())).to_array_of_size(rows)?,
+        })
+    }
+}
+
+fn batch(schema: SchemaRef, columns: Vec<ArrayRef>, rows: usize) -> Result<RecordBatch> {
+    Ok(RecordBatch::try_new_with_options(
+        schema,
+        columns,
+        &RecordBatchOptions::new().with_row_count(Some(rows)),
+    )?)
+}
