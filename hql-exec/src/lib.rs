@@ -2,6 +2,7 @@
 
 mod binder;
 mod commit;
+mod dfs;
 mod engine;
 mod error;
 mod memory;
@@ -13,13 +14,16 @@ mod pending;
 mod plan;
 mod query;
 mod scan;
+mod script;
 mod session;
 mod settings;
+pub mod testing;
 mod write;
 
 pub use error::{Error, Result};
 pub use hql_parser::{Column, HiveType};
 pub use output::{Output, Rows};
 pub use paths::{Mount, PathKind};
+pub use script::{Ending, Failure, Listener, Outcome, Place, Script};
 pub use session::{Cancellation, Options, Progress, Session, Warnings};
 pub use settings::Settings;

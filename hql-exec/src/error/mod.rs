@@ -56,6 +56,9 @@ pub enum Error {
         "Locks on the underlying objects cannot be acquired: waited {waited:?} for {scopes}, behind {holder}"
     )]
     LockTimeout { scopes: String, holder: String, waited: std::time::Duration },
+    /// The answer to `dfs -test` is no.
+    #[error("Execution Error: dfs -test {flag} is false of {path}")]
+    PathTestFailed { flag: String, path: String },
     #[error("Out of memory: {0}")]
     OutOfMemory(String),
     #[error("The statement was cancelled")]
@@ -92,6 +95,11 @@ impl Error {
     /// A failed operation on a local file.
     pub fn io(path: impl Into<PathBuf>, source: io::Error) -> Self {
         Self::Io { path: path.into(), source }
+    }
+
+    /// The failure of a command, from the error that reading its [`Output::Text`](crate::Output::Text) gave.
+    pub fn from_text_output(error: io::Error) -> Self {
+        error.downcast().unwrap_or_else(|error| Self::Execution(error.to_string()))
     }
 
     /// Places the error in the statement, unless it has a more exact place already.

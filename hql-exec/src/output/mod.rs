@@ -12,7 +12,7 @@ use arrow::datatypes::{DataType, Field, Schema};
 use hql_parser::{Column, HiveType};
 use jiff::tz::TimeZone;
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// The outcome of a statement that succeeded.
 pub enum Output {
@@ -22,6 +22,25 @@ pub enum Output {
     Rows(Rows),
     /// What `dfs` or `!command` prints. Reading it fails if the command does.
     Text(Box<dyn Read + Send>),
+}
+
+impl Output {
+    /// The rows, of a statement that has them.
+    pub fn into_rows(self) -> Result<Rows> {
+        match self {
+            Self::Rows(rows) => Ok(rows),
+            _ => Err(Error::semantic("The statement gives no rows")),
+        }
+    }
+
+    /// Reads the output to its end, to learn whether the statement succeeds.
+    pub fn discard(self) -> Result<()> {
+        match self {
+            Self::Done => Ok(()),
+            Self::Rows(rows) => rows.exact().try_for_each(|batch| batch.map(drop)),
+            Self::Text(mut text) => std::io::copy(&mut text, &mut std::io::sink()).map(drop).map_err(Error::from_text_output),
+        }
+    }
 }
 
 impl std::fmt::Debug for Output {

@@ -79,6 +79,7 @@ impl Session {
 
     /// Runs a statement that [`Self::prepare`] gave.
     pub(crate) fn run(&mut self, statement: &Statement) -> Result<Output> {
+        self.cancellation.check()?;
         let ending = EndOfStatement(self.warnings.clone());
         match guarded(|| self.with_locks(statement, |session| session.dispatch(statement)))
             .map_err(suggest_mount)?

@@ -21,6 +21,7 @@ use hql_storage::{Location, Store};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+pub(crate) use self::cli_commands::run_program;
 pub(crate) use self::guard::guarded;
 pub use self::options::Options;
 pub(crate) use self::scratch::Scratch;
