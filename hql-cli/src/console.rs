@@ -40,7 +40,9 @@ impl Console {
         let out = File::from(io::stdout().as_fd().try_clone_to_owned().map_err(output_error)?);
         let out_is_terminal = out.is_terminal();
         let clear = if io::stderr().is_terminal() && !arguments.silent { CLEAR_LINE } else { "" };
-        session.warnings().set_handler(move |text| report(format_args!("{clear}Warning: {}", one_line(text))));
+        session
+            .warnings()
+            .set_handler(move |text| report(format_args!("{clear}Warning: {}", one_line(text))));
         interrupt::install(session.cancellation().clone())?;
         Ok(Self {
             out,
@@ -97,7 +99,10 @@ impl Console {
 
     fn write(&mut self, bytes: &[u8]) -> Result<ControlFlow<()>> {
         // The bar would be drawn over the rows, on the terminal itself or in a pager.
-        if !bytes.is_empty() && self.meter.is_some() && (self.out_is_terminal || !self.out.metadata().is_ok_and(|out| out.is_file())) {
+        if !bytes.is_empty()
+            && self.meter.is_some()
+            && (self.out_is_terminal || !self.out.metadata().is_ok_and(|out| out.is_file()))
+        {
             self.meter = None;
         }
         match self.out.write_all(bytes) {
@@ -127,13 +132,21 @@ impl Listener for Console {
         }
     }
 
-    fn output(&mut self, session: &Session, statement: &Statement, output: Output) -> Result<ControlFlow<()>> {
+    fn output(
+        &mut self,
+        session: &Session,
+        statement: &Statement,
+        output: Output,
+    ) -> Result<ControlFlow<()>> {
         let printed = self.print(session, output)?;
         self.end_statement();
         let Continue(count) = printed else { return Ok(Break(())) };
         if !self.silent && !matches!(statement, Statement::Command(_)) {
             let fetched = count.map(|count| format!(", Fetched: {count} row(s)")).unwrap_or_default();
-            report(format_args!("OK\nTime taken: {:.3} seconds{fetched}", self.began.elapsed().as_secs_f64()));
+            report(format_args!(
+                "OK\nTime taken: {:.3} seconds{fetched}",
+                self.began.elapsed().as_secs_f64()
+            ));
         }
         Ok(Continue(()))
     }

@@ -32,7 +32,9 @@ fn main() -> ExitCode {
         panic::set_hook(Box::new(|_| {}));
     }
     let outcome = match thread::Builder::new().stack_size(STACK).spawn(move || run(&arguments)) {
-        Ok(thread) => thread.join().unwrap_or_else(|_| Err(Error::internal("panic; set RUST_BACKTRACE=1 for its place"))),
+        Ok(thread) => thread
+            .join()
+            .unwrap_or_else(|_| Err(Error::internal("panic; set RUST_BACKTRACE=1 for its place"))),
         Err(error) => Err(Error::execution(format!("cannot start a thread: {error}"))),
     };
     outcome.unwrap_or_else(|error| {

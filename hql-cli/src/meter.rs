@@ -28,7 +28,8 @@ impl Meter {
             let bar = ProgressBar::no_length().with_elapsed(DELAY);
             while lasts(FRAME) {
                 let (done, total) = (progress.done(), progress.total());
-                if let Ok(style) = ProgressStyle::with_template(if done < total { READING } else { WORKING }) {
+                if let Ok(style) = ProgressStyle::with_template(if done < total { READING } else { WORKING })
+                {
                     bar.set_style(style.progress_chars("=> "));
                 }
                 bar.update(|state| {

@@ -42,7 +42,8 @@ impl Delimited {
     /// Rewrites the value at the end of `out`, in the rare case that it needs it.
     fn protect(&self, out: &mut Vec<u8>, start: usize) {
         let quotes = self.protection == Protection::Quote;
-        let is_unsafe = |byte: &u8| matches!(byte, b'\n' | b'\r') || (quotes && [b'"', self.separator].contains(byte));
+        let is_unsafe =
+            |byte: &u8| matches!(byte, b'\n' | b'\r') || (quotes && [b'"', self.separator].contains(byte));
         if !out[start..].iter().any(is_unsafe) {
             return;
         }

@@ -44,7 +44,9 @@ impl Format {
             Box::new(layout)
         };
         match self {
-            Self::Plain if settings.bool("hive.cli.print.escape.crlf") => delimited(b'\t', Protection::EscapeLineEnds),
+            Self::Plain if settings.bool("hive.cli.print.escape.crlf") => {
+                delimited(b'\t', Protection::EscapeLineEnds)
+            }
             Self::Plain => delimited(b'\t', Protection::None),
             Self::Csv2 => delimited(b',', Protection::Quote),
             Self::Tsv2 => delimited(b'\t', Protection::Quote),
@@ -73,7 +75,9 @@ pub struct Page<'a> {
 
 impl<'a> Page<'a> {
     pub fn new(batch: &'a RecordBatch, columns: &[Column], zone: &TimeZone) -> Self {
-        let formatter = |(array, column): (&'a arrow::array::ArrayRef, &Column)| Formatter::new(array, &column.data_type, zone);
+        let formatter = |(array, column): (&'a arrow::array::ArrayRef, &Column)| {
+            Formatter::new(array, &column.data_type, zone)
+        };
         Self { columns: batch.columns().iter().zip(columns).map(formatter).collect(), rows: batch.num_rows() }
     }
 

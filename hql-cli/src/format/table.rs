@@ -26,7 +26,9 @@ impl Table {
         let mut table = comfy_table::Table::new();
         table.load_preset(FRAME).set_header(self.columns.iter().map(|column| &column.name));
         table.add_rows(self.waiting.drain(..));
-        for (shown, _) in table.column_iter_mut().zip(&self.columns).filter(|(_, column)| column.data_type.is_numeric()) {
+        for (shown, _) in
+            table.column_iter_mut().zip(&self.columns).filter(|(_, column)| column.data_type.is_numeric())
+        {
             shown.set_cell_alignment(CellAlignment::Right);
         }
         out.extend_from_slice(format!("{table}\n").as_bytes());
@@ -67,7 +69,8 @@ pub struct Vertical {
 
 impl Vertical {
     pub fn new(columns: &[Column]) -> Self {
-        let width = columns.iter().map(|column| column.name.chars().count()).max().unwrap_or_default().min(256);
+        let width =
+            columns.iter().map(|column| column.name.chars().count()).max().unwrap_or_default().min(256);
         Self { labels: columns.iter().map(|column| format!("{:width$}", column.name)).collect() }
     }
 }

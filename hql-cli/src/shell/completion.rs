@@ -7,7 +7,19 @@ use reedline::{Completer, CompletionResult, Span, Suggestion};
 use super::Shared;
 
 /// The words that a table's name follows.
-const BEFORE_TABLE: &[&str] = &["from", "join", "table", "into", "describe", "desc", "formatted", "extended", "partitions", "update", "view"];
+const BEFORE_TABLE: &[&str] = &[
+    "from",
+    "join",
+    "table",
+    "into",
+    "describe",
+    "desc",
+    "formatted",
+    "extended",
+    "partitions",
+    "update",
+    "view",
+];
 
 pub(super) struct Names(pub Shared);
 
@@ -33,7 +45,11 @@ impl Completer for Names {
                 let is_known = names.iter().any(|name| starts_with(name, word));
                 (word, if is_known { names } else { keywords(word) })
             }
-            _ => (word, [columns(&session, text), tables(&session, session.database()), functions(), keywords(word)].concat()),
+            _ => (
+                word,
+                [columns(&session, text), tables(&session, session.database()), functions(), keywords(word)]
+                    .concat(),
+            ),
         };
         let mut seen = std::collections::HashSet::new();
         names.retain(|name| starts_with(name, typed) && seen.insert(name.to_lowercase()));

@@ -8,8 +8,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hql_exec::{Ending, Error, Result, Script, Session};
 use reedline::{
-    ColumnarMenu, Emacs, FileBackedHistory, Highlighter, KeyCode, KeyModifiers, MenuBuilder, Prompt, PromptEditMode,
-    PromptHistorySearch, Reedline, ReedlineEvent, ReedlineMenu, Signal, StyledText, ValidationResult, Validator,
+    ColumnarMenu, Emacs, FileBackedHistory, Highlighter, KeyCode, KeyModifiers, MenuBuilder, Prompt,
+    PromptEditMode, PromptHistorySearch, Reedline, ReedlineEvent, ReedlineMenu, Signal, StyledText,
+    ValidationResult, Validator,
 };
 
 use self::completion::Names;
@@ -32,7 +33,9 @@ impl Shared {
 pub fn run(session: Session, mut console: Console) -> Result<ExitCode> {
     if !console.silent {
         report(format_args!("hql {} on {}", env!("CARGO_PKG_VERSION"), session.warehouse()));
-        report(format_args!("End a statement with a semicolon. Tab completes, Ctrl-C cancels, Ctrl-D leaves."));
+        report(format_args!(
+            "End a statement with a semicolon. Tab completes, Ctrl-C cancels, Ctrl-D leaves."
+        ));
     }
     let shared = Shared(Arc::new(Mutex::new(session)));
     let mut editor = editor(shared.clone());

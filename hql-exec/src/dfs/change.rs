@@ -34,7 +34,9 @@ impl Call<'_> {
                 return Err(self.fault(&source.shown, "The target is the source, or inside it"));
             }
             let is_replaceable = |is_folder: bool| self.has("-f") && !is_folder && !source.entry.is_folder;
-            if !taken.insert(place.clone()) || store.stat(&place)?.is_some_and(|old| !is_replaceable(old.is_folder)) {
+            if !taken.insert(place.clone())
+                || store.stat(&place)?.is_some_and(|old| !is_replaceable(old.is_folder))
+            {
                 return Err(self.fault(place.as_str(), "File exists"));
             }
             Ok((source, place))
@@ -117,7 +119,9 @@ impl Call<'_> {
             let file = self.session.resolve_path(path, PathKind::Default)?;
             match self.session.store().stat(&file)? {
                 None => drop(self.session.store().create(&file)?),
-                Some(old) if old.is_folder || old.size > 0 => return Err(self.fault(path, "Not a zero-length file")),
+                Some(old) if old.is_folder || old.size > 0 => {
+                    return Err(self.fault(path, "Not a zero-length file"));
+                }
                 Some(_) => {}
             }
         }
@@ -145,7 +149,8 @@ impl Call<'_> {
     /// An empty variable turns `/data/${day}` into `/data`, and that may hold everything.
     fn spare_warehouse(&self, found: &Found) -> Result<()> {
         let store = self.session.store();
-        if store.real_location(self.session.warehouse())?.starts_with(&store.real_location(found.location())?) {
+        if store.real_location(self.session.warehouse())?.starts_with(&store.real_location(found.location())?)
+        {
             return Err(self.fault(&found.shown, "It holds the warehouse and its catalog"));
         }
         Ok(())
@@ -163,7 +168,8 @@ impl Call<'_> {
     /// `chmod`, `chown` and `chgrp` take the same arguments as the system's programs of those names.
     pub(super) fn change_access(&self) -> Result<Output> {
         let (access, patterns) = self.operands.split_at(1);
-        let paths = self.existing(patterns, PathKind::Default)?.into_iter().map(|found| found.location().to_string());
+        let paths =
+            self.existing(patterns, PathKind::Default)?.into_iter().map(|found| found.location().to_string());
         let start = [&[self.name.to_owned()], self.flags, access].concat();
         run_program(&start.into_iter().chain(paths).collect::<Vec<_>>())?.discard()?;
         Ok(Output::Done)

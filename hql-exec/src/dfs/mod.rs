@@ -44,7 +44,9 @@ const COMMANDS: &[DfsCommand] = &[
     command(&["-moveFromLocal"], &["-f"], "LOCAL ... TO", |call| call.move_from(Local)),
     command(&["-mkdir"], &["-p"], "FOLDER ...", |call| call.make_folders()),
     command(&["-touchz"], &[], "FILE ...", |call| call.make_empty_files()),
-    command(&["-rm"], &["-r", "-R", "-f", "-skipTrash"], "PATH ...", |call| call.remove(call.has("-r") || call.has("-R"))),
+    command(&["-rm"], &["-r", "-R", "-f", "-skipTrash"], "PATH ...", |call| {
+        call.remove(call.has("-r") || call.has("-R"))
+    }),
     command(&["-rmr"], &["-f", "-skipTrash"], "PATH ...", |call| call.remove(true)),
     command(&["-rmdir"], &[], "FOLDER ...", |call| call.remove_empty_folders()),
     command(&["-chmod"], &["-R"], "MODE PATH ...", |call| call.change_access()),
@@ -72,7 +74,8 @@ impl Session {
         let (name, arguments) = without_tuning(words).split_first().ok_or_else(|| unknown(""))?;
         let command = COMMANDS.iter().find(|command| command.names.contains(&name.as_str()));
         let command = command.ok_or_else(|| unknown(name))?;
-        let (flags, operands) = arguments.split_at(arguments.iter().take_while(|word| word.starts_with('-')).count());
+        let (flags, operands) =
+            arguments.split_at(arguments.iter().take_while(|word| word.starts_with('-')).count());
         let call = Call { session: self, name: &name[1..], flags, operands };
 
         let usage = || format!("usage: {}", command.usage());

@@ -33,7 +33,8 @@ impl Call<'_> {
                 printed.push(self.listing(&found)?);
                 continue;
             }
-            let entries = if recursively { store.walk(found.location())? } else { store.list(found.location())? };
+            let entries =
+                if recursively { store.walk(found.location())? } else { store.list(found.location())? };
             if !recursively && !entries.is_empty() && !self.has("-C") {
                 printed.push(format!("Found {} items", entries.len()));
             }
@@ -51,14 +52,19 @@ impl Call<'_> {
         }
         let path = entry.location.as_str();
         let metadata = std::fs::metadata(path).map_err(|error| Error::io(path, error))?;
-        let allowed = |(bit, letter): (usize, char)| if metadata.mode() & (0o400 >> bit) == 0 { '-' } else { letter };
+        let allowed =
+            |(bit, letter): (usize, char)| if metadata.mode() & (0o400 >> bit) == 0 { '-' } else { letter };
         let mode: String = "rwxrwxrwx".char_indices().map(allowed).collect();
         let (kind, copies) = if entry.is_folder { ('d', '-') } else { ('-', '1') };
         let is_own = metadata.uid() == rustix::process::geteuid().as_raw();
         let owner = if is_own { self.session.user().to_owned() } else { metadata.uid().to_string() };
         let modified = jiff::Timestamp::try_from(entry.modified).unwrap_or_default();
         let modified = modified.to_zoned(self.session.zone().clone()).strftime("%Y-%m-%d %H:%M");
-        Ok(format!("{kind}{mode}   {copies} {owner} {} {:>10} {modified} {shown}", metadata.gid(), self.size(entry.size)))
+        Ok(format!(
+            "{kind}{mode}   {copies} {owner} {} {:>10} {modified} {shown}",
+            metadata.gid(),
+            self.size(entry.size)
+        ))
     }
 
     fn size(&self, bytes: u64) -> String {
@@ -80,7 +86,12 @@ impl Call<'_> {
         let mut printed = Vec::new();
         for found in self.subjects()? {
             let parts = if found.entry.is_folder && !in_sum {
-                self.session.store().list(found.location())?.into_iter().map(|entry| found.inside(entry)).collect()
+                self.session
+                    .store()
+                    .list(found.location())?
+                    .into_iter()
+                    .map(|entry| found.inside(entry))
+                    .collect()
             } else {
                 vec![found]
             };
@@ -144,7 +155,11 @@ impl Call<'_> {
     pub(super) fn print_text(&self) -> Result<Output> {
         self.print(|store, file| {
             let reader = store.reader(file)?;
-            Ok(if file.name().ends_with(".gz") { Box::new(MultiGzDecoder::new(reader)) } else { Box::new(reader) })
+            Ok(if file.name().ends_with(".gz") {
+                Box::new(MultiGzDecoder::new(reader))
+            } else {
+                Box::new(reader)
+            })
         })
     }
 
@@ -155,7 +170,9 @@ impl Call<'_> {
     pub(super) fn print_tail(&self) -> Result<Output> {
         self.print(|store, file| {
             let source = store.open(file)?;
-            let tail = source.read_range(source.size().saturating_sub(KILOBYTE)..source.size())?;
+            let mut tail = vec![0; KILOBYTE as usize];
+            let count = source.read_at(source.size().saturating_sub(KILOBYTE), &mut tail);
+            tail.truncate(count.map_err(|error| Error::io(file.as_str(), error))?);
             Ok(Box::new(Cursor::new(tail)))
         })
     }

@@ -38,7 +38,9 @@ impl Output {
         match self {
             Self::Done => Ok(()),
             Self::Rows(rows) => rows.exact().try_for_each(|batch| batch.map(drop)),
-            Self::Text(mut text) => std::io::copy(&mut text, &mut std::io::sink()).map(drop).map_err(Error::from_text_output),
+            Self::Text(mut text) => {
+                std::io::copy(&mut text, &mut std::io::sink()).map(drop).map_err(Error::from_text_output)
+            }
         }
     }
 }

@@ -58,7 +58,8 @@ pub trait Listener {
 
     /// Takes a statement's output. An error, such as one from reading the rows, fails the statement,
     /// and `Break` ends the script.
-    fn output(&mut self, session: &Session, statement: &Statement, output: Output) -> Result<ControlFlow<()>>;
+    fn output(&mut self, session: &Session, statement: &Statement, output: Output)
+    -> Result<ControlFlow<()>>;
 
     /// A statement failed.
     fn failed(&mut self, failure: Failure);
@@ -99,7 +100,8 @@ impl Session {
 
     /// The script that `SOURCE` names: a local file, or one under a mount.
     pub fn read_script(&self, path: &str) -> Result<Script> {
-        let location = self.resolve_path(path, if path.contains(":/") { PathKind::Default } else { PathKind::Local })?;
+        let location =
+            self.resolve_path(path, if path.contains(":/") { PathKind::Default } else { PathKind::Local })?;
         let text = std::io::read_to_string(self.store().reader(&location)?);
         Ok(Script::new(path, text.map_err(|error| Error::io(path, error))?))
     }

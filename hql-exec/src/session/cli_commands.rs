@@ -46,7 +46,8 @@ pub(crate) fn run_program(words: &[String]) -> Result<Output> {
     let Some((program, arguments)) = words.split_first() else {
         return Err(Error::semantic("! must be followed by a program to run"));
     };
-    let started = process::Command::new(program).args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).spawn();
+    let started =
+        process::Command::new(program).args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).spawn();
     let child = started.map_err(|error| Error::execution(format!("Cannot run {program}: {error}")))?;
     Ok(Output::Text(Box::new(Running { program: program.clone(), child })))
 }

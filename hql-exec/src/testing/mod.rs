@@ -72,7 +72,10 @@ pub fn find(path: &Path) -> Result<Vec<PathBuf>> {
     }
     let folder = Location::local(path)?;
     let entries = Store::default().walk(&folder)?;
-    let files = entries.iter().filter(|entry| !entry.is_folder).filter_map(|entry| entry.location.strip_prefix(&folder));
+    let files = entries
+        .iter()
+        .filter(|entry| !entry.is_folder)
+        .filter_map(|entry| entry.location.strip_prefix(&folder));
     Ok(files.filter(|name| name.ends_with(SUFFIX)).map(|name| path.join(name)).collect())
 }
 
@@ -85,8 +88,12 @@ pub fn run_file(path: &Path, options: &Options) -> Result<Report> {
 ///
 /// `${dir}` is `folder`, `${tmp}` is an empty folder, and the time zone is UTC unless it is set.
 pub fn run(script: &Script, folder: &Path, options: &Options) -> Result<Report> {
-    let root = tempfile::Builder::new().prefix("hql-test-").tempdir().map_err(|error| Error::io(std::env::temp_dir(), error))?;
-    let mut session = open_session(&Location::local(root.path())?, &Location::local(folder)?, options.clone())?;
+    let root = tempfile::Builder::new()
+        .prefix("hql-test-")
+        .tempdir()
+        .map_err(|error| Error::io(std::env::temp_dir(), error))?;
+    let mut session =
+        open_session(&Location::local(root.path())?, &Location::local(folder)?, options.clone())?;
     let pieces: Vec<_> = hql_parser::split_script(script.text()).collect();
     let mut report = Report::default();
     for (index, piece) in pieces.iter().enumerate() {
@@ -124,6 +131,8 @@ fn open_session(root: &Location, folder: &Location, mut options: Options) -> Res
 fn expected_lines<'a>(piece: &Piece<'a>, script: &'a str) -> impl Iterator<Item = &'a str> {
     // With no semicolon, the comments are part of the statement.
     let start = if piece.terminated { piece.offset + piece.text.len() } else { piece.offset };
-    let comments = script[start..].lines().filter_map(|line| line.trim_start_matches([' ', '\t', ';']).strip_prefix(ARROW));
+    let comments = script[start..]
+        .lines()
+        .filter_map(|line| line.trim_start_matches([' ', '\t', ';']).strip_prefix(ARROW));
     comments.map(|line| line.strip_prefix(' ').unwrap_or(line))
 }

@@ -59,5 +59,5 @@ impl Listener for Transcript {
 }
 
 fn is_ordered(query: &Query) -> bool {
-    !query.order.order_by.is_empty() || matches!(&query.body, QueryBody::Query(inner) if is_ordered(inner))
+    !query.order.order_by.is_empty() || matches!(&query.body, QueryBody::Nested(inner) if is_ordered(inner))
 }
