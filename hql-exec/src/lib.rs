@@ -1,6 +1,7 @@
 //! Runs HiveQL on Hive's tables.
 
 mod binder;
+mod commands;
 mod commit;
 mod dfs;
 mod engine;

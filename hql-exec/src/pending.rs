@@ -9,14 +9,6 @@ use crate::write::Target;
 use crate::{Error, Result, Session};
 
 impl Session {
-    pub(crate) fn table(&self, _: &TableName) -> Result<Arc<Table>> {
-        Err(Error::unsupported("Looking up a table"))
-    }
-
-    pub(crate) fn partition_constant(&self, _key: &Column, _: &ast::PartitionConstant) -> Result<String> {
-        Err(Error::unsupported("A partition value"))
-    }
-
     pub(crate) fn directory_target(
         &self,
         _local: bool,

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use arrow::array::{RecordBatch, RecordBatchOptions};
+use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions};
 use arrow::datatypes::Schema;
 use datafusion::common::{DFSchema, Result, ScalarValue};
+use datafusion::logical_expr::Expr;
 use datafusion::logical_expr::execution_props::ExecutionProps;
 use datafusion::logical_expr::physical_planning_context::PhysicalPlanningContext;
-use datafusion::logical_expr::{ColumnarValue, Expr};
 use datafusion::physical_expr::aggregate::LoweredAggregateBuilder;
 use datafusion::physical_expr::create_physical_expr;
 
@@ -15,17 +15,16 @@ pub(crate) fn evaluate(expr: Expr) -> Result<ScalarValue> {
     if let Expr::Literal(value, _) = expr {
         return Ok(value);
     }
-    let context = PhysicalPlanningContext::default();
-    let compiled = create_physical_expr(&expr, &DFSchema::empty(), &ExecutionProps::new(), &context)?;
     let one_row = RecordBatchOptions::new().with_row_count(Some(1));
-    match compiled.evaluate(&RecordBatch::try_new_with_options(
-        Arc::new(Schema::empty()),
-        vec![],
-        &one_row,
-    )?)? {
-        ColumnarValue::Scalar(value) => Ok(value),
-        ColumnarValue::Array(values) => ScalarValue::try_from_array(&values, 0),
-    }
+    let row = RecordBatch::try_new_with_options(Arc::new(Schema::empty()), vec![], &one_row)?;
+    ScalarValue::try_from_array(&evaluate_over(&expr, &row)?, 0)
+}
+
+/// The value of `expr`, which names columns without a qualifier, for each of a few rows at hand.
+pub(crate) fn evaluate_over(expr: &Expr, rows: &RecordBatch) -> Result<ArrayRef> {
+    let (schema, context) = (DFSchema::try_from(rows.schema())?, PhysicalPlanningContext::default());
+    let compiled = create_physical_expr(expr, &schema, &ExecutionProps::new(), &context)?;
+    compiled.evaluate(rows)?.into_array(rows.num_rows())
 }
 
 /// What an aggregate gives for no rows: 0 for `count`, `[]` for `collect_list`, mostly NULL.

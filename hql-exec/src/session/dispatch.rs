@@ -107,7 +107,7 @@ impl Session {
             Statement::Unsupported(statement) => {
                 Err(Error::unsupported(&statement.what).at(statement.span).with_help(statement.advice))
             }
-            _ => Err(Error::unsupported("This statement")),
+            _ => self.run_command(statement),
         }
     }
 }

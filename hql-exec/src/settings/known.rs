@@ -54,6 +54,13 @@ pub(super) const KNOWN: &[Setting] = &[
     setting("hive.local.time.zone", Zone, "LOCAL"),
     setting("hive.support.quoted.identifiers", OneOf(&["none", "column", "standard"]), "column"),
     // Tables
+    setting("hive.ctas.external.tables", Switch, "true"),
+    setting("hive.ddl.output.format", OneOf(&["text", "json"]), "text"),
+    setting("hive.default.fileformat.managed", Text, "none"),
+    setting("hive.metastore.disallow.incompatible.col.type.changes", Switch, "true"),
+    unset("hive.metastore.partition.name.whitelist.pattern", Text),
+    setting("hive.msck.path.validation", OneOf(&["skip", "ignore", "throw"]), "skip"),
+    setting("hive.support.special.characters.tablename", Switch, "true"),
     setting("hive.default.fileformat", Text, "TextFile"),
     setting("hive.display.partition.cols.separately", Switch, "true"),
     setting("hive.exec.drop.ignorenonexistent", Switch, "true"),

@@ -1,0 +1,303 @@
+//! Adding, replacing, changing and dropping columns, without making stored rows mean something else.
+
+use std::collections::BTreeSet;
+use std::mem::discriminant;
+
+use hql_catalog::{ConstraintKind, Edit, Partition, Rename, Table};
+use hql_parser::ast::{AlterAction, ColumnDef, ColumnPosition, ExprKind, Ident};
+use hql_parser::{Column, HiveType, parse_expr, quote_name};
+
+use crate::commands::columns::find_column;
+use crate::commands::storage::names_its_columns;
+use crate::commit::Change;
+use crate::{Error, Result, Session};
+
+const DISALLOW_INCOMPATIBLE: &str = "hive.metastore.disallow.incompatible.col.type.changes";
+
+pub(super) fn changes_columns(action: &AlterAction) -> bool {
+    use AlterAction::*;
+    matches!(action, AddColumns { .. } | ReplaceColumns { .. } | ChangeColumn { .. } | DropColumn { .. })
+}
+
+pub(super) fn cascades(action: &AlterAction) -> bool {
+    use AlterAction::*;
+    matches!(
+        action,
+        AddColumns { cascade: true, .. }
+            | ReplaceColumns { cascade: true, .. }
+            | ChangeColumn { cascade: true, .. }
+            | DropColumn { cascade: true, .. }
+    )
+}
+
+/// Changes the list of columns, and the buckets and skew that name them.
+pub(super) fn edit_columns(table: &mut Table, action: &AlterAction) -> Result<()> {
+    match action {
+        AlterAction::AddColumns { columns, .. } => {
+            table.columns.extend(columns.iter().map(ColumnDef::to_column))
+        }
+        AlterAction::ReplaceColumns { columns, .. } => {
+            table.columns = columns.iter().map(ColumnDef::to_column).collect()
+        }
+        AlterAction::DropColumn { name, if_exists, .. } => {
+            if !if_exists {
+                data_column(table, name)?;
+            }
+            table.columns.retain(|column| column.name != name.name);
+        }
+        AlterAction::ChangeColumn { old, new, position, .. } => {
+            let index = data_column(table, old)?;
+            let previous = table.columns.remove(index);
+            let index = match position {
+                Some(ColumnPosition::First) => 0,
+                Some(ColumnPosition::After(other)) if other.name != old.name => {
+                    data_column(table, other)? + 1
+                }
+                _ => index,
+            };
+            table.columns.insert(
+                index,
+                Column { comment: new.comment.clone().or(previous.comment), ..new.to_column() },
+            );
+            if let Some(buckets) = &mut table.storage.buckets {
+                rename_in(&mut buckets.columns, &old.name, &new.name.name);
+                rename_in(
+                    buckets.sorted_by.iter_mut().map(|column| &mut column.name),
+                    &old.name,
+                    &new.name.name,
+                );
+            }
+            rename_in(
+                table.storage.skew.iter_mut().flat_map(|skew| &mut skew.columns),
+                &old.name,
+                &new.name.name,
+            );
+        }
+        _ => return Err(Error::internal("the action changes no definition")),
+    }
+    Ok(())
+}
+
+fn data_column(table: &Table, name: &Ident) -> Result<usize> {
+    if table.partition_keys.iter().any(|key| key.name == name.name) {
+        return Err(Error::semantic(format!("Invalid column reference '{name}': it is a partition column"))
+            .with_help("ALTER TABLE … PARTITION COLUMN (name type) changes the type of one")
+            .at(name.span));
+    }
+    Ok(find_column(&table.columns, name)?.0)
+}
+
+fn rename_in<'a>(names: impl IntoIterator<Item = &'a mut String>, from: &str, to: &str) {
+    names.into_iter().filter(|name| *name == from).for_each(|name| *name = to.into());
+}
+
+/// The old and new names, if the action renames a column.
+fn renaming(action: &AlterAction) -> Option<(&str, &str)> {
+    match action {
+        AlterAction::ChangeColumn { old, new, .. } if old.name != new.name.name => {
+            Some((&old.name, &new.name.name))
+        }
+        _ => None,
+    }
+}
+
+impl Session {
+    /// Fails if the rows of `table`, or of one partition, would be misread under the columns of `new`.
+    pub(super) fn check_column_change(
+        &self,
+        table: &Table,
+        partition: Option<&Partition>,
+        new: &Table,
+        action: &AlterAction,
+    ) -> Result<()> {
+        let old = partition.map_or(&table.columns[..], |partition| partition.columns(table));
+        let new_name = |column: &'_ Column| match renaming(action) {
+            Some((from, to)) if column.name == from => to.to_owned(),
+            _ => column.name.clone(),
+        };
+        let by_name = names_its_columns(&new.storage);
+        let moves = !matches!(action, AlterAction::ReplaceColumns { .. })
+            && old.iter().zip(&new.columns).any(|(old, new)| new_name(old) != new.name);
+        if moves && !by_name && table.owns_files() && self.summarise_files(table, partition)?.bytes() > 0 {
+            let order: Vec<_> = new
+                .columns
+                .iter()
+                .chain(&new.partition_keys)
+                .map(|column| quote_name(&column.name))
+                .collect();
+            return Err(Error::semantic(format!(
+                "Cannot move the columns of {}: its files hold them by position, so rows would get each other's values. \
+                 Rewrite it with CREATE TABLE … AS SELECT in the new order",
+                table.name
+            ))
+            .with_help(format!("the new order is {}", order.join(", "))));
+        }
+        if partition.is_some() || !self.settings().bool(DISALLOW_INCOMPATIBLE) {
+            return Ok(());
+        }
+        for (index, before) in old.iter().enumerate() {
+            let after = match moves || by_name {
+                true => new.columns.iter().find(|column| column.name == new_name(before)),
+                false => new.columns.get(index),
+            };
+            if let Some(after) = after.filter(|after| !is_compatible(&before.data_type, &after.data_type)) {
+                return Err(Error::semantic(format!(
+                    "The following columns have types incompatible with the existing columns in their respective \
+                     positions: {} ({} to {})",
+                    after.name, before.data_type, after.data_type
+                ))
+                .with_help(format!("SET {DISALLOW_INCOMPATIBLE}=false allows it; values that do not fit read as NULL")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings constraints, statistics and the record of renames in line with the new columns.
+    pub(super) fn follow_column_change(
+        &self,
+        change: &mut Change,
+        old: &Table,
+        new: &mut Table,
+        action: &AlterAction,
+    ) -> Result<()> {
+        if let Some((from, to)) = renaming(action) {
+            self.rename_in_constraints(change, new, from, to)?;
+            let has_named_files = names_its_columns(&old.storage)
+                || self
+                    .partitions(old, &[])?
+                    .iter()
+                    .any(|partition| names_its_columns(partition.storage(old)));
+            if has_named_files {
+                new.renames.push(Rename { from: from.into(), to: to.into() });
+            }
+        }
+        self.check_renames(old, new, action)?;
+
+        let names: BTreeSet<_> = new.all_columns().map(|column| column.name.clone()).collect();
+        new.constraints.retain(|constraint| constraint.columns.iter().all(|column| names.contains(column)));
+        new.column_statistics.retain(|name, _| {
+            new.columns.iter().any(|column| column.name == *name && old.columns.contains(column))
+        });
+        for constraint in &new.constraints {
+            if let ConstraintKind::Check(text) = &constraint.kind {
+                let help = format!("the constraint {} is CHECK ({text}); drop it first", constraint.name);
+                self.check_condition(new, &parse_expr(text)?)
+                    .map_err(|error| error.without_span().with_help(help))?;
+            }
+        }
+        match action {
+            AlterAction::AddColumns { constraints, .. }
+            | AlterAction::ReplaceColumns { constraints, .. }
+            | AlterAction::ChangeColumn { constraints, .. } => self.add_constraints(new, constraints),
+            _ => Ok(()),
+        }
+    }
+
+    /// Readers replay the renames over each file's names, so they must leave the names of a new file alone.
+    fn check_renames(&self, old: &Table, new: &mut Table, action: &AlterAction) -> Result<()> {
+        while let Some(culprit) = first_disturbing_rename(new) {
+            if renaming(action).is_some() && self.summarise_files(old, None)?.bytes() > 0 {
+                return Err(Error::semantic(format!(
+                    "Cannot give a column a name that another has in the files of {}: old and new files could not be told apart",
+                    old.name
+                ))
+                .with_help("choose another name, or rewrite the table with CREATE TABLE … AS SELECT"));
+            }
+            new.renames.remove(culprit);
+        }
+        Ok(())
+    }
+
+    fn rename_in_constraints(
+        &self,
+        change: &mut Change,
+        table: &mut Table,
+        from: &str,
+        to: &str,
+    ) -> Result<()> {
+        for constraint in &mut table.constraints {
+            rename_in(&mut constraint.columns, from, to);
+            if let ConstraintKind::Check(text) = &mut constraint.kind {
+                *text = rename_in_condition(text, from, to)?;
+            }
+        }
+        let name = table.name.clone();
+        self.edit_foreign_keys(change, table, &name, |_, columns| rename_in(columns, from, to))
+    }
+
+    /// Edits the target of every foreign key that refers to `table`, which is stored as `name`.
+    pub(super) fn edit_foreign_keys(
+        &self,
+        change: &mut Change,
+        table: &mut Table,
+        name: &hql_catalog::TableName,
+        edit: impl Fn(&mut hql_catalog::TableName, &mut Vec<String>),
+    ) -> Result<()> {
+        let edit_keys_of = |child: &mut Table| {
+            for constraint in &mut child.constraints {
+                if let ConstraintKind::ForeignKey { parent, parent_columns } = &mut constraint.kind
+                    && parent == name
+                {
+                    edit(parent, parent_columns);
+                }
+            }
+        };
+        if table.temporary {
+            return Ok(());
+        }
+        edit_keys_of(table);
+        for mut child in
+            self.catalog().referring_tables(name)?.into_iter().filter(|child| child.name != *name)
+        {
+            edit_keys_of(&mut child);
+            change.edit(Edit::AlterTable { name: child.name.clone(), table: child.into() });
+        }
+        Ok(())
+    }
+}
+
+/// The first of the renames that, replayed over today's names, would leave one of them changed.
+fn first_disturbing_rename(table: &Table) -> Option<usize> {
+    let mut names: Vec<_> = table.columns.iter().map(|column| (&column.name, None)).collect();
+    for (index, Rename { from, to }) in table.renames.iter().enumerate() {
+        if !names.iter().any(|(name, _)| *name == to)
+            && let Some((name, first)) = names.iter_mut().find(|(name, _)| *name == from)
+        {
+            (*name, *first) = (to, first.or(Some(index)));
+        }
+    }
+    names
+        .iter()
+        .zip(&table.columns)
+        .find(|((name, _), column)| **name != column.name)
+        .and_then(|((_, first), _)| *first)
+}
+
+fn rename_in_condition(text: &str, from: &str, to: &str) -> Result<String> {
+    let condition = parse_expr(text)?;
+    let (mut pending, mut places) = (vec![&condition], Vec::new());
+    while let Some(expr) = pending.pop() {
+        match &expr.kind {
+            ExprKind::Name(name) if name.name == from => places.push(name.span.range()),
+            _ => pending.extend(expr.children()),
+        }
+    }
+    places.sort_by_key(|place| std::cmp::Reverse(place.start));
+    places.dedup();
+    let mut text = text.to_owned();
+    places.into_iter().for_each(|place| text.replace_range(place, &quote_name(to)));
+    Ok(text)
+}
+
+/// Hive's rule for the changes of type that it allows by default. It looks only at the outermost type.
+fn is_compatible(from: &HiveType, to: &HiveType) -> bool {
+    use HiveType::*;
+    let width = |data_type: &HiveType| {
+        let order = [TinyInt, SmallInt, Int, BigInt, HiveType::DEFAULT_DECIMAL, Float, Double];
+        order.iter().position(|numeric| discriminant(numeric) == discriminant(data_type))
+    };
+    discriminant(from) == discriminant(to)
+        || (to.is_string() && (from.is_string() || from.is_numeric() || matches!(from, Date | Timestamp)))
+        || (from.is_string() && matches!(to, Double | Decimal { .. }))
+        || matches!((width(from), width(to)), (Some(from), Some(to)) if from < to)
+}

@@ -1,0 +1,233 @@
+//! Changes to the definition of a table or of its partitions, which move no file.
+//!
+//! A partition keeps the columns, format and folder that it has, unless the statement names it or says `CASCADE`.
+
+use std::sync::Arc;
+
+use hql_catalog::{Edit, Layout, Partition, Properties, Table, TableKind};
+use hql_parser::ast::{self, AlterAction, Ident};
+
+use super::columns::{cascades, changes_columns};
+use crate::commands::analyze::COLUMN_STATISTICS;
+use crate::commands::columns::find_column;
+use crate::commands::create_table::{LAST_DDL_TIME, check_table, set_properties};
+use crate::commands::database::bind_owner;
+use crate::commands::storage::{bind_bucket_count, bind_buckets, bind_skew, set_file_format, set_serde};
+use crate::commit::Change;
+use crate::{Error, Result, Session};
+
+impl Session {
+    pub(super) fn redefine_table(
+        &self,
+        change: &mut Change,
+        old: &Table,
+        action: &AlterAction,
+    ) -> Result<()> {
+        let mut new = old.clone();
+        self.redefine(&mut new, action)?;
+        if changes_columns(action) {
+            self.check_column_change(old, None, &new, action)?;
+            self.follow_column_change(change, old, &mut new, action)?;
+        }
+        check_table(&new)?;
+        if old.flag("transactional") && !new.flag("transactional") {
+            return Err(Error::semantic("TBLPROPERTIES with 'transactional'='true' cannot be unset"));
+        }
+        if old.view().is_some() {
+            self.check_view_partitions(old, &new)?;
+        } else if cascades(action) || new.location != old.location || Layout::of(&new) != Layout::of(old) {
+            self.keep_partitions(change, old, &new, action)?;
+        }
+        new.properties.insert(LAST_DDL_TIME.into(), jiff::Timestamp::now().as_second().to_string());
+        change.edit(Edit::AlterTable { name: old.name.clone(), table: new.into() });
+        Ok(())
+    }
+
+    /// Records for each partition what it no longer shares with its table.
+    fn keep_partitions(
+        &self,
+        change: &mut Change,
+        old: &Table,
+        new: &Table,
+        action: &AlterAction,
+    ) -> Result<()> {
+        let (old_layout, new_layout) = (Arc::new(Layout::of(old)), Layout::of(new));
+        let relayout = |layout: &Option<Arc<Layout>>| {
+            let mut layout = layout.clone().unwrap_or_else(|| old_layout.clone());
+            if cascades(action) {
+                Arc::make_mut(&mut layout).columns = new.columns.clone();
+            }
+            (*layout != new_layout).then_some(layout)
+        };
+        let usual = relayout(&None);
+        let mut changed = Vec::new();
+        for partition in self.partitions(old, &[])? {
+            let layout = if partition.layout.is_none() { usual.clone() } else { relayout(&partition.layout) };
+            let location = match new.location == old.location {
+                true => partition.location.clone(),
+                false => {
+                    self.place_partition(new, &partition.values, &self.partition_location(old, &partition)?)?
+                }
+            };
+            if layout != partition.layout || location != partition.location {
+                changed.push(Partition { layout, location, ..partition });
+            }
+        }
+        if !changed.is_empty() {
+            change.edit(Edit::PutPartitions { table: old.name.clone(), partitions: changed });
+        }
+        Ok(())
+    }
+
+    pub(super) fn redefine_partitions(
+        &self,
+        change: &mut Change,
+        table: &Table,
+        spec: &ast::PartitionSpec,
+        action: &AlterAction,
+    ) -> Result<()> {
+        let mut partitions = match action {
+            AlterAction::SetLocation(_) => vec![self.named_partition(table, spec)?],
+            _ => self.named_partitions(table, spec)?,
+        };
+        if cascades(action) {
+            return Err(Error::semantic("CASCADE applies to a whole table, and takes no PARTITION"));
+        }
+        for partition in &mut partitions {
+            // The partition is altered as a table of its own would be.
+            let old = Table {
+                columns: partition.columns(table).to_vec(),
+                storage: partition.storage(table).clone(),
+                location: Some(self.stored_location(&self.partition_location(table, partition)?)),
+                properties: partition.properties.clone(),
+                column_statistics: partition.column_statistics.clone(),
+                ..table.clone()
+            };
+            let mut new = old.clone();
+            self.redefine(&mut new, action)?;
+            if changes_columns(action) {
+                self.check_column_change(table, Some(partition), &new, action)?;
+            }
+            check_table(&new)?;
+            let layout = Layout::of(&new);
+            partition.layout = (layout != Layout::of(table)).then(|| layout.into());
+            partition.location =
+                self.place_partition(table, &partition.values, &self.table_location(&new)?)?;
+            (partition.properties, partition.column_statistics) = (new.properties, new.column_statistics);
+        }
+        change.edit(Edit::PutPartitions { table: table.name.clone(), partitions });
+        Ok(())
+    }
+
+    fn redefine(&self, table: &mut Table, action: &AlterAction) -> Result<()> {
+        use AlterAction::*;
+        let storage = &mut table.storage;
+        match action {
+            SetProperties(properties) => set_properties(table, properties),
+            UnsetProperties { keys, if_exists } => self.unset_properties(table, keys, *if_exists)?,
+            SetOwner(owner) => table.owner = Some(bind_owner(owner)),
+            SetQuery(query) => self.bind_view_query(table, query)?,
+            AddConstraint(constraint) => self.add_constraints(table, std::slice::from_ref(constraint))?,
+            DropConstraint(name) => drop_constraint(table, name)?,
+            SetLocation(text) => table.location = Some(self.stored_location(&self.bind_location(text)?)),
+            SetFileFormat(stored_as) => set_file_format(storage, stored_as)?,
+            SetSerde { class, properties } => set_serde(storage, class, properties)?,
+            SetSerdeProperties(properties) => storage.serde_properties.extend(properties.iter().cloned()),
+            UnsetSerdeProperties(keys) => storage.serde_properties.retain(|key, _| !keys.contains(key)),
+            SetBuckets(buckets) => storage.buckets = Some(bind_buckets(buckets)?),
+            SetBucketCount(count) => {
+                let buckets =
+                    storage.buckets.as_mut().ok_or_else(|| Error::semantic("The table is not bucketed"))?;
+                buckets.count = bind_bucket_count(*count)?;
+            }
+            NotClustered => storage.buckets = None,
+            NotSorted => storage.buckets.iter_mut().for_each(|buckets| buckets.sorted_by.clear()),
+            SetSkew(skew) => storage.skew = Some(bind_skew(skew)?),
+            NotSkewed => storage.skew = None,
+            NotStoredAsDirectories => {
+                let skew = storage.skew.as_mut().ok_or_else(|| Error::semantic("The table is not skewed"))?;
+                skew.stored_as_directories = false;
+            }
+            UpdateStatistics { column: None, values } => update_statistics(&mut table.properties, values)?,
+            UpdateStatistics { column: Some(column), values } => {
+                update_column_statistics(table, column, values)?
+            }
+            Touch => {}
+            // Every change of rows rewrites its files at once, so there are never deltas to merge.
+            Compact(_) if table.flag("transactional") => {}
+            Compact(_) => {
+                return Err(Error::semantic(format!(
+                    "Compaction is not allowed on non-ACID table {}",
+                    table.name
+                )));
+            }
+            Concatenate => {
+                return Err(Error::unsupported("CONCATENATE")
+                    .with_help("INSERT OVERWRITE TABLE t SELECT * FROM t merges small files"));
+            }
+            Archive | Unarchive => return Err(Error::unsupported("Archiving partitions in Hadoop archives")),
+            SetSkewedLocations(_) => return Err(Error::unsupported("SET SKEWED LOCATION")),
+            UpdateColumns { .. } => {
+                return Err(Error::unsupported("UPDATE COLUMNS, which reads an Avro schema,"));
+            }
+            _ => super::columns::edit_columns(table, action)?,
+        }
+        Ok(())
+    }
+
+    fn unset_properties(&self, table: &mut Table, keys: &[String], if_exists: bool) -> Result<()> {
+        for key in keys {
+            if key == "EXTERNAL" && table.kind == TableKind::External {
+                table.kind = TableKind::Managed;
+            } else if table.properties.remove(key).is_none() && !self.ignores_missing(if_exists) {
+                return Err(Error::semantic(format!(
+                    "The following property {key} does not exist in {}",
+                    table.name
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn drop_constraint(table: &mut Table, name: &Ident) -> Result<()> {
+    let Some(position) = table.constraints.iter().position(|constraint| constraint.name == name.name) else {
+        return Err(Error::semantic(format!(
+            "The constraint: {name} does not exist for the associated table: {}",
+            table.name
+        ))
+        .suggest(&name.name, table.constraints.iter().map(|constraint| &constraint.name))
+        .at(name.span));
+    };
+    table.constraints.remove(position);
+    Ok(())
+}
+
+fn update_statistics(properties: &mut Properties, values: &ast::Properties) -> Result<()> {
+    for (key, value) in values {
+        if !matches!(key.as_str(), "numRows" | "rawDataSize") || value.parse::<i64>().is_err() {
+            return Err(Error::semantic(format!(
+                "Only numRows and rawDataSize can be updated, to whole numbers, not {key}={value}"
+            )));
+        }
+        properties.insert(key.clone(), value.clone());
+    }
+    Ok(())
+}
+
+fn update_column_statistics(table: &mut Table, column: &Ident, values: &ast::Properties) -> Result<()> {
+    find_column(&table.columns, column)?;
+    for (key, value) in values {
+        let Some((statistic, _)) = COLUMN_STATISTICS.iter().find(|(_, name)| name.eq_ignore_ascii_case(key))
+        else {
+            return Err(Error::semantic(format!("Unknown stat {key}"))
+                .suggest(key, COLUMN_STATISTICS.iter().map(|(_, name)| name)));
+        };
+        table
+            .column_statistics
+            .entry(column.name.clone())
+            .or_default()
+            .insert((*statistic).into(), value.clone());
+    }
+    Ok(())
+}

@@ -1,0 +1,225 @@
+//! Adding, dropping, renaming and exchanging partitions.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use hql_catalog::{Edit, Layout, Partition, PartitionLocation, Table, TableKind};
+use hql_parser::ast::{ObjectName, PartitionFilter, PartitionSpec};
+
+use crate::commands::partition_name;
+use crate::commands::partition_spec::partition_not_found;
+use crate::commit::{Change, Disposal};
+use crate::{Error, Result, Session};
+
+impl Session {
+    pub(super) fn add_partitions(
+        &self,
+        change: &mut Change,
+        table: &Table,
+        clauses: &[(PartitionSpec, Option<String>)],
+        if_not_exists: bool,
+    ) -> Result<()> {
+        let (mut partitions, mut seen) = (Vec::new(), HashSet::new());
+        for (spec, location) in clauses {
+            let mut partition = Partition::new(self.full_partition_spec(table, spec)?);
+            self.check_partition_whitelist(&partition.values)?;
+            if !seen.insert(partition.values.clone())
+                || self.catalog().partition(&table.name, &partition.values)?.is_some()
+            {
+                if if_not_exists {
+                    continue;
+                }
+                return Err(partition_exists(table, &partition.values));
+            }
+            if let Some(text) = location {
+                partition.location = self.place_partition(
+                    table,
+                    &partition.values,
+                    &self.bind_partition_location(table, text)?,
+                )?;
+            }
+            if table.view().is_none() {
+                change.create_folder(self.partition_location(table, &partition)?);
+            }
+            partitions.push(partition);
+        }
+        change.edit(Edit::EnsurePartitions { table: table.name.clone(), partitions });
+        Ok(())
+    }
+
+    /// As in Hive, a relative path starts at the table's folder.
+    fn bind_partition_location(&self, table: &Table, text: &str) -> Result<hql_storage::Location> {
+        let folder = self.table_location(table)?;
+        match text.is_empty() || text.starts_with('/') || hql_storage::Location::has_scheme(text) {
+            true => self.bind_location(text),
+            false => Ok(folder.join(text)),
+        }
+    }
+
+    pub(super) fn drop_partitions(
+        &self,
+        change: &mut Change,
+        table: &Table,
+        filters: &[PartitionFilter],
+        if_exists: bool,
+        purge: bool,
+    ) -> Result<()> {
+        let mut chosen = BTreeMap::new();
+        for filter in filters {
+            let found = self.filtered_partitions(table, filter)?;
+            if found.is_empty() && !self.ignores_missing(if_exists) {
+                let terms: Vec<_> = filter
+                    .iter()
+                    .map(|term| format!("{} {} '{}'", term.key, term.op.function_name(), term.value.text))
+                    .collect();
+                return Err(partition_not_found(table, &format!("({})", terms.join(", "))));
+            }
+            chosen.extend(found.into_iter().map(|partition| (partition.values.clone(), partition)));
+        }
+        let (values, partitions): (Vec<_>, Vec<_>) = chosen.into_iter().unzip();
+        if values.is_empty() {
+            return Ok(());
+        }
+        if table.owns_files() {
+            let folders = self.unshared_folders(table, &partitions)?;
+            for folder in self.with_emptied_parents(folders, &self.table_location(table)?)? {
+                change.remove(folder, Disposal::of(table, purge));
+            }
+        }
+        change.edit(Edit::DropPartitions { table: table.name.clone(), values });
+        Ok(())
+    }
+
+    pub(super) fn rename_partition(
+        &self,
+        change: &mut Change,
+        table: &Table,
+        from: &PartitionSpec,
+        to: &PartitionSpec,
+    ) -> Result<()> {
+        let old = self.named_partition(table, from)?;
+        let mut new = Partition { values: self.full_partition_spec(table, to)?, ..old.clone() };
+        self.check_partition_whitelist(&new.values)?;
+        self.check_absent(table, &new.values)?;
+        let moves = table.kind == TableKind::Managed;
+        self.carry_folders(
+            change,
+            table,
+            std::slice::from_ref(&old),
+            table,
+            std::slice::from_mut(&mut new),
+            moves,
+        )?;
+        change.edit(Edit::DropPartitions { table: table.name.clone(), values: vec![old.values] });
+        change.edit(Edit::AddPartitions { table: table.name.clone(), partitions: vec![new] });
+        Ok(())
+    }
+
+    pub(super) fn exchange_partitions(
+        &self,
+        change: &mut Change,
+        table: &Table,
+        spec: &PartitionSpec,
+        from: &ObjectName,
+    ) -> Result<()> {
+        let source = self.named_table(from)?;
+        let values = self.bind_partition_spec(table, spec)?;
+        if !values.is_sorted_by_key(Option::is_none) {
+            return Err(Error::semantic(
+                "Partition values specified are not continuous: give the leading keys",
+            ));
+        }
+        self.check_exchange(&source, table).map_err(|error| error.at(from.span()))?;
+        let old = self.matching_partitions(&source, spec)?;
+        if old.is_empty() {
+            return Err(partition_not_found(
+                &source,
+                &partition_name(&source, &Vec::from_iter(values.into_iter().flatten())),
+            ));
+        }
+        let (source_layout, own_layout) = (Arc::new(Layout::of(&source)), Layout::of(table));
+        let mut new = old.clone();
+        for partition in &mut new {
+            self.check_absent(table, &partition.values)?;
+            partition.layout = partition
+                .layout
+                .take()
+                .or(Some(source_layout.clone()))
+                .filter(|layout| **layout != own_layout);
+        }
+        self.carry_folders(change, &source, &old, table, &mut new, true)?;
+        let values = old.into_iter().map(|partition| partition.values).collect();
+        change.edit(Edit::DropPartitions { table: source.name.clone(), values });
+        change.edit(Edit::AddPartitions { table: table.name.clone(), partitions: new });
+        Ok(())
+    }
+
+    /// Fails unless the files of `source` mean the same in `target`.
+    fn check_exchange(&self, source: &Table, target: &Table) -> Result<()> {
+        let shape = |table: &Table| {
+            let columns = table.all_columns().map(|column| (column.name.clone(), column.data_type.clone()));
+            (table.columns.len(), columns.collect::<Vec<_>>())
+        };
+        let format_in =
+            |table: &Table| crate::commands::resolve_format(&source.storage, &table.properties).ok();
+        let reason = if source.view().is_some() {
+            "one is a view"
+        } else if shape(source) != shape(target) {
+            "the tables have different schemas"
+        } else if source.flag("transactional") || target.flag("transactional") {
+            "a table is transactional"
+        } else if format_in(source) != format_in(target) || source.renames != target.renames {
+            "their properties or renamed columns would make the same files read differently"
+        } else if source.storage.buckets.is_some() && source.bucketing_version() != target.bucketing_version()
+        {
+            "they differ in bucketing_version"
+        } else {
+            return Ok(());
+        };
+        Err(Error::semantic(format!(
+            "Cannot exchange partitions between {} and {}: {reason}",
+            source.name, target.name
+        )))
+    }
+
+    /// Gives each new partition the files of an old one: by moving a folder that is inside its table and
+    /// that nothing else uses, if `moves` allows, or else by pointing at it.
+    fn carry_folders(
+        &self,
+        change: &mut Change,
+        source: &Table,
+        old: &[Partition],
+        target: &Table,
+        new: &mut [Partition],
+        moves: bool,
+    ) -> Result<()> {
+        let movable = if moves { self.unshared_folders(source, old)? } else { Default::default() };
+        for (old, new) in old.iter().zip(new) {
+            let folder = self.partition_location(source, old)?;
+            let stays = !movable.contains(&folder)
+                || matches!(old.location, PartitionLocation::Elsewhere(_))
+                || !self.catalog().claims_within(&self.stored_location(&folder))?.is_empty();
+            if stays {
+                new.location = self.place_partition(target, &new.values, &folder)?;
+            } else {
+                new.location = PartitionLocation::Default;
+                self.move_folder(change, folder, self.partition_location(target, new)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_absent(&self, table: &Table, values: &[String]) -> Result<()> {
+        self.catalog()
+            .partition(&table.name, values)?
+            .map_or(Ok(()), |_| Err(partition_exists(table, values)))
+    }
+}
+
+fn partition_exists(table: &Table, values: &[String]) -> Error {
+    Error::semantic(format!(
+        "Partition already exists: {} in table {}",
+        partition_name(table, values),
+        table.name
+    ))
+}

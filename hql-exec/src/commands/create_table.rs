@@ -1,0 +1,250 @@
+//! `CREATE TABLE`: with columns, `LIKE` another table, or `AS SELECT`.
+
+use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder};
+use hql_catalog::{Database, Edit, Owner, Storage, Table, TableKind};
+use hql_parser::Column;
+use hql_parser::ast::{ColumnDef, CreateTable, Ident, Like, Query, StoredAs};
+use hql_storage::Location;
+
+use super::columns::{check_columns, find_column};
+use super::folders::folder_name;
+use super::storage::{bind_buckets, bind_skew, check_format};
+use crate::binder::Binder;
+use crate::commit::Change;
+use crate::write::{Mode, Target, Write};
+use crate::{Error, Result, Session};
+
+/// The property in which Hive keeps the time of a table's last change of definition.
+pub(super) const LAST_DDL_TIME: &str = "transient_lastDdlTime";
+
+impl Session {
+    pub(super) fn create_table(&self, create: &CreateTable) -> Result<()> {
+        let name = self.table_name(&create.name);
+        self.check_object_name(&name.name, &create.name.name)?;
+        let database =
+            self.existing_database(&name.database).map_err(|error| error.at(create.name.span()))?;
+        if self.stored_table(&name, create.temporary)?.is_some() {
+            let exists = Error::from(hql_catalog::Error::TableExists(name)).at(create.name.span());
+            return if create.if_not_exists { Ok(()) } else { Err(exists) };
+        }
+
+        let mut table = self.bind_definition(create, self.new_table(name))?;
+        let rows =
+            create.query.as_ref().map(|query| self.bind_as_select(create, query, &mut table)).transpose()?;
+        check_table(&table)?;
+        self.add_constraints(&mut table, &create.constraints)?;
+        let location = self.bind_table_location(create, &database, &table)?;
+        table.location = Some(self.stored_location(&location));
+
+        if let Some(rows) = rows {
+            return self.run_writes(vec![Write {
+                rows,
+                target: Target::NewTable(table.into()),
+                mode: Mode::Overwrite,
+            }]);
+        }
+        let mut change = Change::new("CREATE TABLE");
+        change.create_folder(location);
+        change.edit(Edit::CreateTable(table.into()));
+        self.commit(change)
+    }
+
+    /// A table of the current user's, with no columns yet.
+    pub(super) fn new_table(&self, name: hql_catalog::TableName) -> Table {
+        let mut table = Table::new(name, Vec::new());
+        table.owner = Some(Owner::User(self.user().into()));
+        table.properties.insert(LAST_DDL_TIME.into(), table.created.to_string());
+        table
+    }
+
+    /// Everything but constraints, the location and the columns of a query.
+    fn bind_definition(&self, create: &CreateTable, mut table: Table) -> Result<Table> {
+        table.temporary = create.temporary;
+        table.kind = if create.external { TableKind::External } else { TableKind::Managed };
+        table.columns = create.columns.iter().map(ColumnDef::to_column).collect();
+        table.partition_keys = create.partition_keys.iter().map(ColumnDef::to_column).collect();
+        let stored_as = create.stored_as.clone().unwrap_or_else(|| self.default_file_format(create));
+        table.storage = self.bind_storage(create.row_format.as_ref(), Some(&stored_as))?;
+        table.properties.insert("bucketing_version".into(), "2".into());
+
+        if let Some(like) = &create.like {
+            self.bind_like(create, like, &mut table)?;
+        } else if create.query.is_none() && create.columns.is_empty() {
+            return Err(Error::semantic("A list of columns, LIKE or AS SELECT should be specified")
+                .at(create.name.span()));
+        }
+        if let (Some(key), None) = (create.partition_names.first(), &create.query) {
+            return Err(Error::semantic(format!("Partition column {key} needs a type")).at(key.span));
+        }
+        if let Some(buckets) = &create.buckets {
+            table.storage.buckets = Some(bind_buckets(buckets)?);
+        }
+        if let Some(skew) = &create.skew {
+            table.storage.skew = Some(bind_skew(skew)?);
+        }
+        table.properties.extend(create.comment.clone().map(|comment| ("comment".into(), comment)));
+        if create.transactional {
+            table.properties.insert("transactional".into(), "true".into());
+        }
+        set_properties(&mut table, &create.properties);
+        Ok(table)
+    }
+
+    fn default_file_format(&self, create: &CreateTable) -> StoredAs {
+        let for_managed = self.settings().get("hive.default.fileformat.managed");
+        let name = for_managed.filter(|name| !create.external && !name.eq_ignore_ascii_case("none"));
+        let name = name.or(self.settings().get("hive.default.fileformat")).unwrap_or("textfile");
+        StoredAs::Named(Ident { name: name.to_lowercase(), span: create.name.span() })
+    }
+
+    fn bind_like(&self, create: &CreateTable, like: &Like, table: &mut Table) -> Result<()> {
+        let source = match like {
+            Like::Table(name) => self.named_table(name)?,
+            Like::File { format, .. } => {
+                return Err(Error::unsupported("CREATE TABLE LIKE FILE").at(format.span));
+            }
+        };
+        table.columns = source.columns.clone();
+        if create.partition_keys.is_empty() {
+            table.partition_keys = source.partition_keys.clone();
+        }
+        if source.view().is_some() {
+            return Ok(());
+        }
+        let declared = std::mem::replace(&mut table.storage, source.storage.clone());
+        let Storage { serde, serde_properties, input_format, output_format, .. } = &mut table.storage;
+        if create.stored_as.is_some() {
+            (*input_format, *output_format) = (declared.input_format, declared.output_format);
+        }
+        if create.stored_as.is_some() || create.row_format.is_some() {
+            *serde = declared.serde;
+        }
+        if create.row_format.is_some() {
+            *serde_properties = declared.serde_properties;
+        }
+        // The properties that say how files are encoded belong to the format, so that the files of one
+        // table mean the same in the other.
+        let is_of_format = |key: &str| {
+            key.starts_with("serialization.") || key.starts_with("parquet.") || key.ends_with(".delim")
+        };
+        table.properties.extend(source.properties.clone().into_iter().filter(|(key, _)| is_of_format(key)));
+        table.properties.insert("bucketing_version".into(), source.bucketing_version().to_string());
+        Ok(())
+    }
+
+    /// Gives the table the query's columns. The plan has the data columns first, then the partition keys.
+    fn bind_as_select(&self, create: &CreateTable, query: &Query, table: &mut Table) -> Result<LogicalPlan> {
+        let refuse = |message: &str| {
+            Err(Error::semantic(format!("CREATE-TABLE-AS-SELECT {message}")).at(create.name.span()))
+        };
+        if !create.columns.is_empty() || create.like.is_some() {
+            return refuse("takes its columns from the query, and cannot have a list of columns or LIKE");
+        }
+        if !create.partition_keys.is_empty() {
+            return refuse(
+                "takes partition columns from the query: name them without types, as in PARTITIONED BY (day)",
+            );
+        }
+        if create.external && !self.settings().bool("hive.ctas.external.tables") {
+            return refuse("cannot create external table while hive.ctas.external.tables is false");
+        }
+        let bound = Binder::new(self).bind_query(query)?;
+        let keys = create.partition_names.iter().map(|name| Ok(find_column(&bound.columns, name)?.0));
+        let keys = keys.collect::<Result<Vec<_>>>()?;
+        let data: Vec<_> = (0..bound.columns.len()).filter(|index| !keys.contains(index)).collect();
+        let column = |index: &usize| stored_column(&bound.columns[*index]);
+        table.columns = data.iter().map(column).collect();
+        table.partition_keys = keys.iter().map(column).collect();
+        if keys.is_empty() {
+            return Ok(bound.plan);
+        }
+        check_columns(table)?;
+        let outputs = bound.plan.schema().columns();
+        let reordered = data.iter().chain(&keys).map(|index| Expr::Column(outputs[*index].clone()));
+        Ok(LogicalPlanBuilder::from(bound.plan).project(reordered)?.build()?)
+    }
+
+    fn bind_table_location(
+        &self,
+        create: &CreateTable,
+        database: &Database,
+        table: &Table,
+    ) -> Result<Location> {
+        let Some(text) = &create.location else {
+            return match table.temporary {
+                true => self.temporary_location(table),
+                false => self.unclaimed(self.default_location(database, table)?, create),
+            };
+        };
+        let location = self.bind_location(text)?;
+        if create.query.is_some() && !self.store().data_files(&location)?.is_empty() {
+            let message = format!(
+                "CREATE-TABLE-AS-SELECT cannot create table with location to a non-empty directory: {location}"
+            );
+            return Err(Error::semantic(message));
+        }
+        Ok(location)
+    }
+
+    /// `AS SELECT` replaces what a dropped table left in the folder, but never a living table's rows.
+    fn unclaimed(&self, location: Location, create: &CreateTable) -> Result<Location> {
+        if create.query.is_some()
+            && !self.catalog().claims_within(&self.stored_location(&location))?.is_empty()
+        {
+            return Err(Error::semantic(format!(
+                "CREATE-TABLE-AS-SELECT cannot use {location}, which holds another table"
+            ))
+            .with_help("give the new table a LOCATION"));
+        }
+        Ok(location)
+    }
+
+    /// A new folder, since a table of the same name may have been renamed and kept its own.
+    fn temporary_location(&self, table: &Table) -> Result<Location> {
+        let scratch = self.scratch_dir()?;
+        let mut number = 0;
+        loop {
+            let location = scratch.join(&format!("{}.{number}", folder_name(&table.name.name)));
+            if !self.store().exists(&location)? {
+                return Ok(location);
+            }
+            number += 1;
+        }
+    }
+}
+
+/// A column of a query, as a table or a view keeps it.
+pub(super) fn stored_column(column: &Column) -> Column {
+    Column::new(column.name.to_lowercase(), column.data_type.clone())
+}
+
+/// Sets `TBLPROPERTIES`. `EXTERNAL` is Hive's switch between the two kinds of table.
+pub(super) fn set_properties(table: &mut Table, properties: &[(String, String)]) {
+    for (key, value) in properties {
+        if key == "EXTERNAL" && table.view().is_none() {
+            table.kind =
+                if value.eq_ignore_ascii_case("true") { TableKind::External } else { TableKind::Managed };
+        } else {
+            table.properties.insert(key.clone(), value.clone());
+        }
+    }
+}
+
+/// Checks a definition, new or altered.
+pub(super) fn check_table(table: &Table) -> Result<()> {
+    check_columns(table)?;
+    if table.temporary && table.is_partitioned() {
+        return Err(Error::semantic("Partition columns are not supported on temporary tables"));
+    }
+    if table.kind == TableKind::External && table.flag("transactional") {
+        let message =
+            format!("{} cannot be declared transactional because it's an external table", table.name);
+        return Err(Error::semantic(message));
+    }
+    if let Some(version) =
+        table.property("bucketing_version").filter(|version| !matches!(*version, "1" | "2"))
+    {
+        return Err(Error::semantic(format!("Invalid bucketing_version '{version}': it must be 1 or 2")));
+    }
+    if table.view().is_some() { Ok(()) } else { check_format(table) }
+}

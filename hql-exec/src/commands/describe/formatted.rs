@@ -1,0 +1,148 @@
+//! What `DESCRIBE FORMATTED` adds, under the labels that programs look for in Hive's output.
+
+use hql_catalog::{Constraint, ConstraintKind, Partition, Storage, Table};
+use jiff::Timestamp;
+
+use super::{Sheet, one_line};
+use crate::{Result, Session};
+
+impl Session {
+    pub(super) fn add_formatted(
+        &self,
+        sheet: &mut Sheet,
+        table: &Table,
+        partition: Option<&Partition>,
+    ) -> Result<()> {
+        match partition {
+            Some(partition) => self.add_partition_facts(sheet, table, partition)?,
+            None => self.add_table_facts(sheet, table)?,
+        }
+        add_storage(
+            sheet,
+            partition.map_or(&table.storage, |partition| partition.storage(table)),
+            table.view().is_some(),
+        );
+        if let (Some(view), None) = (table.view(), partition) {
+            sheet.section("# View Information");
+            sheet.fact("Original Query:", &view.text);
+            sheet.fact("Expanded Query:", &view.text);
+        }
+        if partition.is_none() && !table.constraints.is_empty() {
+            add_constraints(sheet, table);
+        }
+        Ok(())
+    }
+
+    fn add_table_facts(&self, sheet: &mut Sheet, table: &Table) -> Result<()> {
+        sheet.section("# Detailed Table Information");
+        sheet.fact("Database:", &table.name.database);
+        sheet.fact("OwnerType:", table.owner.as_ref().map_or("null", |owner| owner.kind()));
+        sheet.fact("Owner:", table.owner.as_ref().map_or("null", |owner| owner.name()));
+        self.add_times(sheet, table.created);
+        sheet.fact("Retention:", 0);
+        if let Some(location) = self.shown_location(table, None)? {
+            sheet.fact("Location:", location);
+        }
+        sheet.fact("Table Type:", table.kind.label());
+        sheet.properties("Table Parameters:", &self.parameters(table, None)?);
+        Ok(())
+    }
+
+    fn add_partition_facts(&self, sheet: &mut Sheet, table: &Table, partition: &Partition) -> Result<()> {
+        sheet.section("# Detailed Partition Information");
+        sheet.fact("Partition Value:", bracketed(&partition.values));
+        sheet.fact("Database:", &table.name.database);
+        sheet.fact("Table:", &table.name.name);
+        self.add_times(sheet, partition.created);
+        if let Some(location) = self.shown_location(table, Some(partition))? {
+            sheet.fact("Location:", location);
+        }
+        sheet.properties("Partition Parameters:", &self.parameters(table, Some(partition))?);
+        Ok(())
+    }
+
+    fn add_times(&self, sheet: &mut Sheet, created: i64) {
+        let created = Timestamp::from_second(created).unwrap_or_default().to_zoned(self.zone().clone());
+        sheet.fact("CreateTime:", created.strftime("%a %b %d %H:%M:%S %Z %Y"));
+        sheet.fact("LastAccessTime:", "UNKNOWN");
+    }
+}
+
+fn add_storage(sheet: &mut Sheet, storage: &Storage, is_view: bool) {
+    sheet.section("# Storage Information");
+    sheet.fact("SerDe Library:", if is_view { "null" } else { &storage.serde });
+    sheet.fact("InputFormat:", &storage.input_format);
+    sheet.fact("OutputFormat:", &storage.output_format);
+    sheet.fact("Compressed:", "No");
+    let buckets = storage.buckets.as_ref();
+    let sort_columns = buckets.iter().flat_map(|buckets| &buckets.sorted_by);
+    sheet.fact("Num Buckets:", buckets.map_or(-1, |buckets| i64::from(buckets.count)));
+    sheet.fact("Bucket Columns:", bracketed(buckets.iter().flat_map(|buckets| &buckets.columns)));
+    sheet.fact(
+        "Sort Columns:",
+        bracketed(
+            sort_columns.map(|key| format!("Order(col:{}, order:{})", key.name, u8::from(key.ascending))),
+        ),
+    );
+    if let Some(skew) = &storage.skew {
+        if skew.stored_as_directories {
+            sheet.fact("Stored As SubDirectories:", "Yes");
+        }
+        sheet.fact("Skewed Columns:", bracketed(&skew.columns));
+        sheet.fact("Skewed Values:", bracketed(skew.values.iter().map(bracketed)));
+    }
+    sheet.properties("Storage Desc Params:", &storage.serde_properties);
+}
+
+fn add_constraints(sheet: &mut Sheet, table: &Table) {
+    sheet.section("# Constraints");
+    let mut constraints: Vec<_> = table.constraints.iter().collect();
+    constraints.sort_by_key(|constraint| section_of(constraint));
+    for section in constraints.chunk_by(|a, b| section_of(a) == section_of(b)) {
+        sheet.section(section_of(section[0]).1);
+        sheet.fact("Table:", &table.name);
+        section.iter().for_each(|constraint| add_constraint(sheet, constraint));
+    }
+}
+
+/// The place and title of a constraint's section.
+fn section_of(constraint: &Constraint) -> (u8, &'static str) {
+    match constraint.kind {
+        ConstraintKind::PrimaryKey => (0, "# Primary Key"),
+        ConstraintKind::ForeignKey { .. } => (1, "# Foreign Keys"),
+        ConstraintKind::Unique => (2, "# Unique Constraints"),
+        ConstraintKind::NotNull => (3, "# Not Null Constraints"),
+        ConstraintKind::Default(_) => (4, "# Default Constraints"),
+        ConstraintKind::Check(_) => (5, "# Check Constraints"),
+    }
+}
+
+fn add_constraint(sheet: &mut Sheet, constraint: &Constraint) {
+    sheet.fact("Constraint Name:", &constraint.name);
+    let columns = constraint.columns.iter().map(|name| format!("Column Name:{name}"));
+    let positions = (1..).map(|position| format!("Key Sequence:{position}"));
+    match &constraint.kind {
+        ConstraintKind::PrimaryKey | ConstraintKind::NotNull => {
+            constraint.columns.iter().for_each(|name| sheet.fact("Column Name:", name));
+        }
+        ConstraintKind::Unique => {
+            columns.zip(positions).for_each(|(column, position)| sheet.fact(&column, position))
+        }
+        ConstraintKind::ForeignKey { parent, parent_columns } => {
+            for ((target, column), position) in parent_columns.iter().zip(columns).zip(positions) {
+                sheet.row(format!("Parent Column Name:{parent}.{target}"), column, position);
+            }
+        }
+        ConstraintKind::Default(value) => {
+            columns.for_each(|column| sheet.fact(&column, format!("Default Value:{value}")))
+        }
+        ConstraintKind::Check(condition) => {
+            let column = constraint.columns.first().map_or("null", String::as_str);
+            sheet.fact(&format!("Column Name:{}", one_line(column)), format!("Check Value:{condition}"));
+        }
+    }
+}
+
+fn bracketed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    format!("[{}]", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
+}

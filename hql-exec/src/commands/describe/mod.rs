@@ -1,0 +1,201 @@
+//! `DESCRIBE` of a table, a partition, a column, a database or a function.
+
+mod column;
+mod extended;
+mod formatted;
+
+use hql_catalog::{Partition, Properties, Table};
+use hql_parser::Column;
+use hql_parser::ast::{Describe, Detail, Ident};
+use serde_json::{Value, json};
+
+use super::show::{lines, one_column};
+use crate::{Result, Rows, Session};
+
+const HEADINGS: [&str; 3] = ["col_name", "data_type", "comment"];
+
+/// The three columns in which Hive describes a table.
+#[derive(Default)]
+struct Sheet(Vec<[String; 3]>);
+
+impl Sheet {
+    fn row(&mut self, first: impl ToString, second: impl ToString, third: impl ToString) {
+        self.0.push([first.to_string(), second.to_string(), third.to_string()]);
+    }
+
+    fn fact(&mut self, label: &str, value: impl ToString) {
+        self.row(label, one_line(&value.to_string()), "");
+    }
+
+    /// A heading, after an empty row.
+    fn section(&mut self, title: &str) {
+        self.row("", "", "");
+        self.row(title, "", "");
+    }
+
+    fn column_headings(&mut self) {
+        self.row("# col_name", "data_type", "comment");
+    }
+
+    fn columns<'a>(&mut self, columns: impl IntoIterator<Item = &'a Column>) {
+        for column in columns {
+            self.row(
+                &column.name,
+                &column.data_type,
+                one_line(column.comment.as_deref().unwrap_or_default()),
+            );
+        }
+    }
+
+    fn properties(&mut self, title: &str, properties: &Properties) {
+        if !properties.is_empty() {
+            self.row(title, "", "");
+        }
+        properties.iter().for_each(|(key, value)| self.row("", one_line(key), one_line(value)));
+    }
+
+    fn into_rows(self) -> Rows {
+        Rows::from_strings(&HEADINGS, self.0)
+    }
+}
+
+impl Session {
+    pub(super) fn describe(&self, describe: &Describe) -> Result<Rows> {
+        match describe {
+            Describe::Database { name, extended } => self.describe_database(name, *extended),
+            Describe::Function { name, extended } => {
+                Ok(lines("tab_name", &self.describe_function(name, *extended)))
+            }
+            Describe::Table { name, partition, column, detail } => {
+                let table = self.named_table(name)?;
+                let partition =
+                    (!partition.is_empty()).then(|| self.named_partition(&table, partition)).transpose()?;
+                match column.split_first() {
+                    Some((column, steps)) => {
+                        column::describe(&table, partition.as_ref(), column, steps, *detail)
+                    }
+                    None => self.describe_table(&table, partition.as_ref(), *detail),
+                }
+            }
+        }
+    }
+
+    fn describe_table(&self, table: &Table, partition: Option<&Partition>, detail: Detail) -> Result<Rows> {
+        let columns = partition.map_or(&table.columns[..], |partition| partition.columns(table));
+        if self.wants_json() {
+            return self.describe_as_json(table, partition, columns, detail);
+        }
+        let keys_apart =
+            table.is_partitioned() && self.settings().bool("hive.display.partition.cols.separately");
+        let mut sheet = Sheet::default();
+        if detail == Detail::Formatted {
+            sheet.column_headings();
+        }
+        sheet.columns(columns);
+        if detail != Detail::Formatted || !keys_apart {
+            sheet.columns(&table.partition_keys);
+        }
+        if keys_apart {
+            sheet.section("# Partition Information");
+            sheet.column_headings();
+            sheet.columns(&table.partition_keys);
+        }
+        match detail {
+            Detail::Plain => {}
+            Detail::Extended => self.add_extended(&mut sheet, table, partition)?,
+            Detail::Formatted => self.add_formatted(&mut sheet, table, partition)?,
+        }
+        Ok(sheet.into_rows())
+    }
+
+    fn describe_as_json(
+        &self,
+        table: &Table,
+        partition: Option<&Partition>,
+        columns: &[Column],
+        detail: Detail,
+    ) -> Result<Rows> {
+        let mut description =
+            json!({ "columns": extended::fields(columns.iter().chain(&table.partition_keys)) });
+        if detail != Detail::Plain {
+            let key = if partition.is_some() { "partitionInfo" } else { "tableInfo" };
+            description[key] = self.metastore_object(table, partition)?;
+        }
+        Ok(one_column("col_name", [description.to_string()]))
+    }
+
+    fn describe_database(&self, name: &Ident, extended: bool) -> Result<Rows> {
+        let database = self.named_database(name)?;
+        let uri = |stored: &String| self.located(stored).map(|location| location.uri());
+        let mut facts = vec![
+            ("db_name", "database", json!(database.name)),
+            ("comment", "comment", json!(database.comment)),
+            ("location", "location", json!(uri(&database.location)?)),
+            (
+                "managedlocation",
+                "managedLocation",
+                json!(database.managed_location.as_ref().map(uri).transpose()?),
+            ),
+            ("owner_name", "owner", json!(database.owner.as_ref().map(|owner| owner.name()))),
+            ("owner_type", "ownerType", json!(database.owner.as_ref().map(|owner| owner.kind()))),
+        ];
+        if extended {
+            facts.push((
+                "parameters",
+                "params",
+                json!((!database.properties.is_empty()).then_some(database.properties)),
+            ));
+        }
+        facts.retain(|(.., value)| !(self.wants_json() && value.is_null()));
+        if self.wants_json() {
+            return Ok(one_column(
+                "db_name",
+                [Value::from_iter(facts.into_iter().map(|(_, key, value)| (key, value))).to_string()],
+            ));
+        }
+        let headings: Vec<_> = facts.iter().map(|(heading, ..)| *heading).collect();
+        let cell = |value: &Value| {
+            if value.is_null() { String::new() } else { one_line(&extended::java_text("parameters", value)) }
+        };
+        Ok(Rows::from_strings(&headings, [facts.iter().map(|(.., value)| cell(value))]))
+    }
+
+    /// As in Hive, a function that does not exist is no error.
+    fn describe_function(&self, name: &str, extended: bool) -> String {
+        if let Some(definition) = self.macros().get(name) {
+            let parameters: Vec<_> =
+                definition.parameters.iter().map(|p| format!("{} {}", p.name, p.data_type)).collect();
+            return format!("{name}({}) - A temporary macro.", parameters.join(", "));
+        }
+        let Some(function) = hql_functions::function(name) else {
+            return format!("Function '{name}' does not exist.");
+        };
+        let mut text = format!("{} - {}", function.signature(), function.doc);
+        if extended {
+            let synonyms: Vec<_> = function.names().filter(|other| *other != name).collect();
+            if !synonyms.is_empty() {
+                text += &format!("\nSynonyms: {}", synonyms.join(", "));
+            }
+            text += "\nFunction type:BUILTIN";
+        }
+        text
+    }
+
+    /// The folder of a partition, or else of its table, as Hive prints it. A view has none.
+    pub(super) fn shown_location(
+        &self,
+        table: &Table,
+        partition: Option<&Partition>,
+    ) -> Result<Option<String>> {
+        Ok(match partition {
+            _ if table.view().is_some() => None,
+            Some(partition) => Some(self.partition_location(table, partition)?.uri()),
+            None => Some(self.table_location(table)?.uri()),
+        })
+    }
+}
+
+/// Spells out tabs, line ends and other control characters, which would break the layout.
+fn one_line(text: &str) -> String {
+    text.chars().map(super::show::escape_control).collect()
+}

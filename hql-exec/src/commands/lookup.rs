@@ -1,0 +1,136 @@
+//! Finds databases, tables and partitions, and says where their files are and in what format.
+
+use std::sync::Arc;
+
+use hql_catalog::{Database, KeyFilter, Partition, PartitionLocation, Table, TableName};
+use hql_parser::ast::{Ident, ObjectName};
+use hql_storage::{FileFormat, Location};
+
+use super::{partition_name, resolve_format};
+use crate::{Error, Result, Session};
+
+impl Session {
+    /// The table or view of this name; a temporary table first.
+    pub(crate) fn table(&self, name: &TableName) -> Result<Arc<Table>> {
+        match self.find_table(name)? {
+            Some(table) => Ok(table),
+            None => Err(self.table_not_found(name)?),
+        }
+    }
+
+    /// As [`Session::table`], for a name in the statement.
+    pub(crate) fn named_table(&self, name: &ObjectName) -> Result<Arc<Table>> {
+        self.table(&self.table_name(name)).map_err(|error| error.at(name.span()))
+    }
+
+    pub(super) fn find_table(&self, name: &TableName) -> Result<Option<Arc<Table>>> {
+        self.lock_for_reading(name)?;
+        Ok(self.catalog().table(name)?)
+    }
+
+    /// The temporary table of this name, or the permanent one: each kind has names of its own.
+    pub(super) fn stored_table(&self, name: &TableName, temporary: bool) -> Result<Option<Arc<Table>>> {
+        Ok(match temporary {
+            true => self.catalog().table(name)?.filter(|table| table.temporary),
+            false => self.catalog().permanent_table(name)?,
+        })
+    }
+
+    fn table_not_found(&self, name: &TableName) -> Result<Error> {
+        let shown = if name.database == self.database() { name.name.clone() } else { name.to_string() };
+        let error = Error::TableNotFound { name: shown };
+        if self.catalog().database(&name.database)?.is_none() {
+            return Ok(error.with_help(format!("the database {} does not exist", name.database)));
+        }
+        for database in self.catalog().database_names()? {
+            let elsewhere = TableName::new(database, &name.name);
+            if self.catalog().table(&elsewhere)?.is_some() {
+                return Ok(error.with_help(format!("did you mean {elsewhere}?")));
+            }
+        }
+        Ok(error
+            .suggest(&name.name, self.catalog().tables(&name.database)?.into_iter().map(|table| table.name)))
+    }
+
+    /// The database of this name.
+    pub(crate) fn existing_database(&self, name: &str) -> Result<Database> {
+        match self.catalog().database(name)? {
+            Some(database) => Ok(database),
+            None => {
+                Err(Error::DatabaseNotFound { name: name.into() }
+                    .suggest(name, self.catalog().database_names()?))
+            }
+        }
+    }
+
+    pub(super) fn named_database(&self, name: &Ident) -> Result<Database> {
+        self.existing_database(&name.name).map_err(|error| error.at(name.span))
+    }
+
+    /// The partitions whose values pass `filters`, one for each key, in the order of their values.
+    pub(crate) fn partitions(&self, table: &Table, filters: &[KeyFilter]) -> Result<Vec<Partition>> {
+        if !table.is_partitioned() {
+            return Ok(Vec::new());
+        }
+        Ok(self.catalog().partitions(&table.name, filters)?)
+    }
+
+    /// The place that a location in the catalog stands for.
+    pub(crate) fn located(&self, stored: &str) -> Result<Location> {
+        if stored.starts_with('/') || Location::has_scheme(stored) {
+            Ok(Location::parse(stored)?)
+        } else {
+            Ok(self.warehouse().join(stored))
+        }
+    }
+
+    /// A location as the catalog keeps it: relative to the warehouse if it is inside.
+    pub(crate) fn stored_location(&self, location: &Location) -> String {
+        match location.strip_prefix(self.warehouse()) {
+            // A folder called `a:` would make the relative path look like a URI.
+            Some(relative) if !Location::has_scheme(relative) => relative.to_owned(),
+            _ => location.as_str().to_owned(),
+        }
+    }
+
+    /// A table's folder.
+    pub(crate) fn table_location(&self, table: &Table) -> Result<Location> {
+        match &table.location {
+            Some(stored) => self.located(stored),
+            None => Err(Error::semantic(format!("{} is a view, and has no files", table.name))),
+        }
+    }
+
+    /// A partition's folder.
+    pub(crate) fn partition_location(&self, table: &Table, partition: &Partition) -> Result<Location> {
+        match &partition.location {
+            PartitionLocation::Default => {
+                Ok(self.table_location(table)?.join(&partition_name(table, &partition.values)))
+            }
+            PartitionLocation::InTable(folder) => Ok(self.table_location(table)?.join(folder)),
+            PartitionLocation::Elsewhere(stored) => self.located(stored),
+        }
+    }
+
+    /// The shortest way to record that the partition with these values is in `folder`.
+    pub(super) fn place_partition(
+        &self,
+        table: &Table,
+        values: &[String],
+        folder: &Location,
+    ) -> Result<PartitionLocation> {
+        Ok(match folder.strip_prefix(&self.table_location(table)?) {
+            Some(inside) if inside == partition_name(table, values) => PartitionLocation::Default,
+            Some(inside) => PartitionLocation::InTable(inside.to_owned()),
+            None => PartitionLocation::Elsewhere(self.stored_location(folder)),
+        })
+    }
+
+    /// The format of a table's files, or of one partition's. Fails, by name, for one that hql cannot read.
+    pub(crate) fn file_format(&self, table: &Table, partition: Option<&Partition>) -> Result<FileFormat> {
+        resolve_format(
+            partition.map_or(&table.storage, |partition| partition.storage(table)),
+            &table.properties,
+        )
+    }
+}

@@ -1,0 +1,94 @@
+//! The figures that `DESCRIBE` and `SHOW` give for a table's files. No query is answered from them.
+
+use std::time::SystemTime;
+
+use hql_catalog::{Partition, Properties, Table, TableKind};
+
+use crate::{Result, Session};
+
+/// Sizes and times of the data files in some folders, as they are now.
+#[derive(Default)]
+pub(super) struct FileSummary {
+    pub sizes: Vec<u64>,
+    pub modified: Option<SystemTime>,
+}
+
+impl FileSummary {
+    pub fn bytes(&self) -> u64 {
+        self.sizes.iter().sum()
+    }
+
+    /// `numFiles` and `totalSize`.
+    pub fn properties(&self) -> [(String, String); 2] {
+        [("numFiles".into(), self.sizes.len().to_string()), ("totalSize".into(), self.bytes().to_string())]
+    }
+
+    /// Puts today's figures in place of stored ones, and drops a row count that was made for other files.
+    fn update(&self, properties: &mut Properties) {
+        for (key, value) in self.properties() {
+            if properties.insert(key, value.clone()).is_some_and(|stored| stored != value) {
+                properties.retain(|key, _| {
+                    !matches!(key.as_str(), "numRows" | "rawDataSize" | "COLUMN_STATS_ACCURATE")
+                });
+            }
+        }
+    }
+}
+
+impl Session {
+    /// The files of one partition, or else of the whole table.
+    pub(super) fn summarise_files(
+        &self,
+        table: &Table,
+        partition: Option<&Partition>,
+    ) -> Result<FileSummary> {
+        let folders = match partition {
+            _ if table.view().is_some() => Vec::new(),
+            Some(partition) => vec![self.partition_location(table, partition)?],
+            None if table.is_partitioned() => {
+                let partitions = self.partitions(table, &[])?;
+                partitions
+                    .iter()
+                    .map(|partition| self.partition_location(table, partition))
+                    .collect::<Result<_>>()?
+            }
+            None => vec![self.table_location(table)?],
+        };
+        let mut summary = FileSummary::default();
+        for folder in folders {
+            self.cancellation().check()?;
+            for file in self.store().data_files(&folder)? {
+                summary.sizes.push(file.size);
+                summary.modified = summary.modified.max(Some(file.modified));
+            }
+        }
+        Ok(summary)
+    }
+
+    /// What Hive calls the parameters of a table or a partition: its properties and its statistics.
+    pub(super) fn parameters(&self, table: &Table, partition: Option<&Partition>) -> Result<Properties> {
+        let mut properties = partition.map_or(&table.properties, |partition| &partition.properties).clone();
+        if table.view().is_none() {
+            self.summarise_files(table, partition)?.update(&mut properties);
+        }
+        match partition {
+            Some(partition) => {
+                properties
+                    .entry(super::create_table::LAST_DDL_TIME.into())
+                    .or_insert(partition.created.to_string());
+            }
+            None => {
+                if table.kind == TableKind::External {
+                    properties.insert("EXTERNAL".into(), "TRUE".into());
+                }
+                if table.is_partitioned() {
+                    properties.insert(
+                        "numPartitions".into(),
+                        self.catalog().partition_count(&table.name)?.to_string(),
+                    );
+                }
+            }
+        }
+        Ok(properties)
+    }
+}

@@ -1,0 +1,107 @@
+//! `CREATE VIEW`, and giving a view another query. A view is kept as its text, with its columns.
+
+use hql_catalog::{Edit, Table, TableKind, View};
+use hql_parser::ast::{CreateView, Ident, Query, WithText};
+
+use super::create_table::{check_table, set_properties, stored_column};
+use crate::binder::Binder;
+use crate::commit::Change;
+use crate::{Error, Result, Session};
+
+impl Session {
+    pub(super) fn create_view(&self, create: &CreateView) -> Result<()> {
+        let name = self.table_name(&create.name);
+        let refuse = |error: Error| Err(error.at(create.name.span()));
+        self.check_object_name(&name.name, &create.name.name)?;
+        self.existing_database(&name.database).map_err(|error| error.at(create.name.span()))?;
+        if create.or_replace && create.if_not_exists {
+            return refuse(Error::semantic("Can't combine IF NOT EXISTS and OR REPLACE"));
+        }
+        let existing = self.catalog().permanent_table(&name)?;
+        match &existing {
+            Some(_) if create.if_not_exists => return Ok(()),
+            Some(_) if !create.or_replace => return refuse(hql_catalog::Error::TableExists(name).into()),
+            Some(table) if table.view().is_none() => {
+                return refuse(Error::semantic(format!("Existing table is not a view: {name}")));
+            }
+            _ => {}
+        }
+
+        let mut view = existing.as_deref().cloned().unwrap_or_else(|| self.new_table(name.clone()));
+        self.bind_view_query(&mut view, &create.query)?;
+        name_columns(&mut view, &create.columns)?;
+        split_partition_keys(&mut view, &create.partitioned_on)?;
+        view.properties.extend(create.comment.clone().map(|comment| ("comment".into(), comment)));
+        set_properties(&mut view, &create.properties);
+        check_table(&view)?;
+
+        let mut change = Change::new("CREATE VIEW");
+        change.edit(match existing {
+            Some(old) => {
+                self.check_view_partitions(&old, &view)?;
+                Edit::AlterTable { name, table: view.into() }
+            }
+            None => Edit::CreateTable(view.into()),
+        });
+        self.commit(change)
+    }
+
+    /// Makes `view` stand for `query`, with all of the query's columns and no partition keys.
+    pub(super) fn bind_view_query(&self, view: &mut Table, query: &WithText<Query>) -> Result<()> {
+        let bound = Binder::new(self).bind_query(&query.node)?;
+        let refuse = |message: String| Err(Error::semantic(message).at(query.node.span));
+        if let Some(table) = bound.reads.iter().find(|table| table.temporary) {
+            return refuse(format!("View definition references temporary table {}", table.name));
+        }
+        if bound.reads.iter().any(|table| table.name == view.name) {
+            return refuse(format!("Recursive view {} detected", view.name));
+        }
+        view.columns = bound.columns.iter().map(stored_column).collect();
+        view.partition_keys.clear();
+        view.kind = TableKind::View(View {
+            text: query.text.clone(),
+            database: self.database().into(),
+            query_columns: view.columns.iter().map(|column| column.name.clone()).collect(),
+        });
+        check_table(view).map_err(|error| error.at(query.node.span))
+    }
+
+    /// A view's partitions keep their meaning only while its keys do.
+    pub(super) fn check_view_partitions(&self, old: &Table, new: &Table) -> Result<()> {
+        if old.partition_keys != new.partition_keys && self.catalog().partition_count(&old.name)? > 0 {
+            return Err(Error::semantic(format!(
+                "Cannot replace view {}, which has partitions, with other partition columns",
+                old.name
+            ))
+            .with_help("drop its partitions first"));
+        }
+        Ok(())
+    }
+}
+
+fn name_columns(view: &mut Table, names: &[(Ident, Option<String>)]) -> Result<()> {
+    let Some((first, _)) = names.first() else { return Ok(()) };
+    if names.len() != view.columns.len() {
+        let message = format!(
+            "The number of columns produced by the SELECT clause ({}) does not match the number of column names \
+             specified by CREATE VIEW ({})",
+            view.columns.len(),
+            names.len()
+        );
+        return Err(Error::semantic(message).at(first.span));
+    }
+    for (column, (name, comment)) in view.columns.iter_mut().zip(names) {
+        (column.name, column.comment) = (name.name.clone(), comment.clone());
+    }
+    Ok(())
+}
+
+fn split_partition_keys(view: &mut Table, keys: &[Ident]) -> Result<()> {
+    let Some(first) = keys.first() else { return Ok(()) };
+    view.partition_keys = view.columns.split_off(view.columns.len().saturating_sub(keys.len()));
+    match view.partition_keys.iter().map(|key| &key.name).eq(keys.iter().map(|key| &key.name)) {
+        true => Ok(()),
+        false => Err(Error::semantic("Rightmost columns in view output do not match PARTITIONED ON clause")
+            .at(first.span)),
+    }
+}
