@@ -1,1 +1,2 @@
 mod scanner;
+mod text_reading;
