@@ -49,7 +49,9 @@ fn text_scan(criterion: &mut Criterion) {
         ("all_columns_portable", ScanSpec { instructions: InstructionSet::PORTABLE, ..all.clone() }),
     ] {
         let format = FileFormat::Text(TextFormat::delimited(b'|'));
-        let rows = || format.open(file.clone(), &spec).unwrap().map(|batch| batch.unwrap().num_rows()).sum::<usize>();
+        let rows = || {
+            format.open(file.clone(), &spec).unwrap().map(|batch| batch.unwrap().num_rows()).sum::<usize>()
+        };
         group.bench_function(name, |bencher| bencher.iter(rows));
     }
 }

@@ -25,7 +25,7 @@ impl Session {
         self.settings().get("hive.exec.default.partition.name").unwrap_or(DEFAULT_PARTITION)
     }
 
-    pub(super) fn is_default_partition(&self, value: &str) -> bool {
+    pub(crate) fn is_default_partition(&self, value: &str) -> bool {
         value == DEFAULT_PARTITION || value == self.default_partition_name()
     }
 

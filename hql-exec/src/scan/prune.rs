@@ -14,8 +14,7 @@ use datafusion::logical_expr::expr::InList;
 use datafusion::logical_expr::{BinaryExpr, Expr, Operator};
 use hql_catalog::{KeyFilter, Partition, Table};
 use hql_parser::{Column, HiveType};
-use hql_storage::{DEFAULT_PARTITION, arrow_schema, value};
-use jiff::tz::TimeZone;
+use hql_storage::{arrow_schema, value};
 
 use super::filters::{compile, evaluate, unqualified};
 use crate::{Result, Session};
@@ -29,7 +28,7 @@ pub(super) fn partitions(
     let narrowed: Vec<_> = table.partition_keys.iter().map(|key| key_filter(key, filters)).collect();
     let mut partitions = session.partitions(table, &narrowed)?;
     let columns = table.partition_keys.iter().enumerate().map(|(position, key)| {
-        key_values(partitions.iter().map(|partition| partition.values.get(position)), key, session.zone())
+        key_values(partitions.iter().map(|partition| partition.values.get(position)), key, session)
     });
     let mut values =
         RecordBatch::try_new(arrow_schema(&table.partition_keys), columns.collect::<Result<_>>()?)?;
@@ -48,15 +47,15 @@ pub(super) fn partitions(
 fn key_values<'a>(
     texts: impl Iterator<Item = Option<&'a String>>,
     key: &Column,
-    zone: &TimeZone,
+    session: &Session,
 ) -> Result<ArrayRef> {
     let keeps_name = key.data_type == HiveType::String;
     let texts: StringViewArray =
-        texts.map(|text| text.filter(|text| keeps_name || *text != DEFAULT_PARTITION)).collect();
+        texts.map(|text| text.filter(|text| keeps_name || !session.is_default_partition(text))).collect();
     if keeps_name {
         return Ok(Arc::new(texts));
     }
-    Ok(value::parse_array(&texts, &key.data_type, zone)?)
+    Ok(value::parse_array(&texts, &key.data_type, session.zone())?)
 }
 
 /// A condition that every wanted value of a key meets. It may let others through.

@@ -8,7 +8,9 @@ use arrow::util::display::{ArrayFormatter, FormatOptions};
 use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
 use hql_parser::{Column, HiveType};
-use hql_storage::{Error, FileFormat, Finding, FindingKind, MemorySource, Result, ScanSpec, Source, Split, TextFormat};
+use hql_storage::{
+    Error, FileFormat, Finding, FindingKind, MemorySource, Result, ScanSpec, Source, Split, TextFormat,
+};
 
 /// A table whose fields are separated by `,`, items by `;` and keys by `:`.
 struct Table {
@@ -18,9 +20,13 @@ struct Table {
 
 fn table(columns: &str, properties: &[(&str, &str)]) -> Table {
     let separators = [("field.delim", ","), ("collection.delim", ";"), ("mapkey.delim", ":")];
-    let properties = separators.iter().chain(properties).map(|&(name, value)| (name.into(), value.into())).collect();
+    let properties =
+        separators.iter().chain(properties).map(|&(name, value)| (name.into(), value.into())).collect();
     let Ok(HiveType::Struct(columns)) = format!("struct<{columns}>").parse() else { panic!("bad columns") };
-    Table { format: FileFormat::Text(TextFormat::from_properties(&properties).unwrap()), spec: ScanSpec::new(columns) }
+    Table {
+        format: FileFormat::Text(TextFormat::from_properties(&properties).unwrap()),
+        spec: ScanSpec::new(columns),
+    }
 }
 
 impl Table {
@@ -29,7 +35,8 @@ impl Table {
         let source = Arc::new(MemorySource::new(name, bytes.as_ref().to_vec()));
         let mut batches = Vec::new();
         for start in (0..source.size().div_ceil(24)).rev().map(|split| split * 24) {
-            let split = self.format.open(Split { source: source.clone(), range: start..start + 24 }, &self.spec)?;
+            let split =
+                self.format.open(Split { source: source.clone(), range: start..start + 24 }, &self.spec)?;
             batches.splice(0..0, split.collect::<Result<Vec<_>>>()?);
         }
         Ok(batches.iter().flat_map(show).collect())
@@ -51,7 +58,8 @@ impl Table {
 
 fn show(batch: &RecordBatch) -> Vec<String> {
     let options = FormatOptions::new().with_null("NULL");
-    let columns: Vec<_> = batch.columns().iter().map(|column| ArrayFormatter::try_new(column, &options).unwrap()).collect();
+    let columns: Vec<_> =
+        batch.columns().iter().map(|column| ArrayFormatter::try_new(column, &options).unwrap()).collect();
     let row = |row| columns.iter().map(|column| column.value(row).to_string()).collect::<Vec<_>>().join("|");
     (0..batch.num_rows()).map(row).collect()
 }
@@ -71,13 +79,15 @@ fn numbers_follow_hives_rules() {
 
 #[test]
 fn a_null_format_may_look_like_a_number() {
-    table("a:int,b:string", &[("serialization.null.format", "-1")]).check("-1,-1\n-10,\\N\n", &["NULL|NULL", "-10|\\N"]);
+    table("a:int,b:string", &[("serialization.null.format", "-1")])
+        .check("-1,-1\n-10,\\N\n", &["NULL|NULL", "-10|\\N"]);
 }
 
 #[test]
 fn booleans_are_words_unless_extended() {
     table("a:boolean,b:boolean", &[]).check("TRUE,false\n1,t\n", &["true|false", "NULL|NULL"]);
-    table("a:boolean,b:boolean", &[("hive.lazysimple.extended_boolean_literal", "true")]).check("1,F\n", &["true|false"]);
+    table("a:boolean,b:boolean", &[("hive.lazysimple.extended_boolean_literal", "true")])
+        .check("1,F\n", &["true|false"]);
 }
 
 #[test]
@@ -90,14 +100,18 @@ fn char_and_varchar_are_cut_to_their_characters() {
 #[test]
 fn binary_is_base64_where_it_can_be() {
     table("a:binary,b:binary", &[]).check("AQI=,a!\n", &["0102|6121"]);
-    table("a:binary", &[("hive.serialization.decode.binary.as.base64", "false")]).check("AQI=\n", &["4151493d"]);
+    table("a:binary", &[("hive.serialization.decode.binary.as.base64", "false")])
+        .check("AQI=\n", &["4151493d"]);
 }
 
 #[test]
 fn timestamps_take_the_tables_layouts_and_the_usual_one() {
     let table = table("a:timestamp", &[("timestamp.formats", r"millis,dd/MM/yyyy HH:mm,iso8601")]);
     let rows = ["1.500000000", "60.000000000", "3600.250000000", "86400.000000001", "NULL"];
-    table.check("1500\n01/01/1970 00:01\n1970-01-01T01:00:00.250Z\n1970-1-2 0:0:0.000000001\n1970-01-01\n", &rows);
+    table.check(
+        "1500\n01/01/1970 00:01\n1970-01-01T01:00:00.250Z\n1970-1-2 0:0:0.000000001\n1970-01-01\n",
+        &rows,
+    );
 }
 
 #[test]
@@ -110,13 +124,15 @@ fn nested_values_use_a_separator_for_each_level() {
         "0;5\n1;a;b\n2;x\n",
         &["{tag: 0, field0: 5, field1: NULL}", "{tag: 1, field0: NULL, field1: a;b}", "NULL"],
     );
-    table("a:array<string>,b:string", &[("escape.delim", "\\")]).check(r"a\;b;c\,d;\\,e\nf", &["[a;b, c,d, \\]|e\nf"]);
+    table("a:array<string>,b:string", &[("escape.delim", "\\")])
+        .check(r"a\;b;c\,d;\\,e\nf", &["[a;b, c,d, \\]|e\nf"]);
 }
 
 #[test]
 fn other_character_sets_are_decoded() {
     table("a:string", &[("serialization.encoding", "ISO8859_1")]).check(b"M\xfcller\n", &["Müller"]);
-    table("a:int,b:string", &[("serialization.encoding", "UTF-16")]).check(b"\xfe\xff\x001\x00,\x00\xe9", &["1|é"]);
+    table("a:int,b:string", &[("serialization.encoding", "UTF-16")])
+        .check(b"\xfe\xff\x001\x00,\x00\xe9", &["1|é"]);
 }
 
 #[test]
@@ -125,7 +141,10 @@ fn unparsable_text_is_counted_and_the_first_is_placed() {
     let mut table = table("a:int,b:date", &[]);
     table.read("file", &text).unwrap();
     let [finding] = &table.spec.findings.take()[..] else { panic!("one finding was expected") };
-    assert_eq!((finding.kind, finding.count, finding.line, &*finding.value), (FindingKind::Unparsable, 3, 10, "oops"));
+    assert_eq!(
+        (finding.kind, finding.count, finding.line, &*finding.value),
+        (FindingKind::Unparsable, 3, 10, "oops")
+    );
     assert_eq!(finding.column, Some(Column::new("b", HiveType::Date)));
 
     table.spec.strict = true;
@@ -183,7 +202,9 @@ fn the_files_name_tells_its_compression() {
 
 #[test]
 fn a_file_of_another_kind_is_refused() {
-    for (bytes, words) in [(gzip(b"1\n"), "gzip"), (b"PAR1\x15\x00".to_vec(), "Parquet"), (b"\xff\xfe1\x00".to_vec(), "UTF-16")] {
+    for (bytes, words) in
+        [(gzip(b"1\n"), "gzip"), (b"PAR1\x15\x00".to_vec(), "Parquet"), (b"\xff\xfe1\x00".to_vec(), "UTF-16")]
+    {
         assert!(table("a:string", &[]).read("file", bytes).unwrap_err().to_string().contains(words));
     }
 }
