@@ -20,11 +20,11 @@ impl Binder<'_> {
                 .as_ref()
                 .map(|from| binder.from(from))
                 .transpose()?
-                .map(|rows| binder.share(rows));
+                .map(Relation::shared);
             let mut writes: Vec<Write> = Vec::new();
             for branch in &insert.branches {
                 let from =
-                    from.clone().map(|rows| binder.lateral_views(rows, &branch.lateral_views)).transpose()?;
+                    from.as_ref().map(|rows| binder.lateral_views(rows.copy(&binder.ids)?, &branch.lateral_views)).transpose()?;
                 let write = binder.branch(branch, from).map_err(|error| error.at(branch.span))?;
                 if writes.iter().any(|earlier| collide(earlier, &write)) {
                     let message =

@@ -8,7 +8,6 @@ use hql_parser::ast::{self, QueryBody};
 use super::scope::Relation;
 use super::select::Selected;
 use super::{Binder, Surroundings, recurse};
-use crate::plan::Shared;
 use crate::{Error, Result};
 
 /// One `WITH` clause. As in Hive, its CTEs see each other in any order, and one that is never
@@ -85,7 +84,7 @@ impl Binder<'_> {
                     inside.ctes.push(list.clone());
                     let rows =
                         self.within(inside, |binder| binder.query(&cte.query))?.with_names(&cte.columns)?;
-                    Box::new(self.share(rows))
+                    Box::new(rows.shared())
                 }
             };
             let copy = rows.copy(&self.ids)?;
@@ -93,9 +92,5 @@ impl Binder<'_> {
             return Ok(Some(copy));
         }
         Ok(None)
-    }
-
-    pub(super) fn share(&self, rows: Relation) -> Relation {
-        Relation { plan: Shared::plan(self.ids.number(), rows.plan), scope: rows.scope }
     }
 }

@@ -9,7 +9,7 @@ use hql_functions::Typed;
 use hql_parser::{HiveType, Span, ast};
 
 use super::grouping::Groups;
-use crate::plan::{self, Ids};
+use crate::plan::{self, Ids, Shared};
 use crate::{Error, Result};
 
 /// Rows, and the names of their columns.
@@ -148,9 +148,14 @@ impl Relation {
         Ok(Self::new(plan::project(input, exprs.collect())?, columns))
     }
 
+    /// Marks rows that will be read through [`Self::copy`], perhaps more than once.
+    pub fn shared(self) -> Self {
+        Self { plan: Shared::plan(self.plan), scope: self.scope }
+    }
+
     /// The same rows under new ids, so that they can meet themselves in a join.
     pub fn copy(&self, ids: &Ids) -> Result<Self> {
-        Self::project(self.plan.clone(), self.columns().to_vec(), ids)
+        Self::project(Shared::read(&self.plan), self.columns().to_vec(), ids)
     }
 
     /// Names the first columns `names`.

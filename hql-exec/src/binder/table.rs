@@ -143,7 +143,7 @@ impl Binder<'_> {
             Some(_) => error.without_span(),
             None => error.without_span().with_help(format!("this is in the definition of the view {name}")),
         };
-        let rows = self.share(rows.map_err(in_view)?);
+        let rows = rows.map_err(in_view)?.shared();
         self.bound_views.entry(name.clone()).or_insert(rows).copy(&self.ids)
     }
 

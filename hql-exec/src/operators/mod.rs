@@ -1,5 +1,64 @@
 //! The physical operators that hql adds to DataFusion's, or puts in their place.
 
+mod integers;
+mod join;
+mod key_filter;
 mod ordered;
+mod shared;
+mod spill;
 
+use std::sync::Arc;
+
+use arrow::array::RecordBatch;
+use arrow::compute::BatchCoalescer;
+use arrow::datatypes::SchemaRef;
+use datafusion::common::Result;
+use datafusion::execution::{SendableRecordBatchStream, TaskContext};
+use datafusion::physical_expr::EquivalenceProperties;
+use datafusion::physical_plan::execution_plan::{Boundedness, EmissionType};
+use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, MetricBuilder};
+use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
+use datafusion::physical_plan::{Partitioning, PlanProperties};
+use futures::stream::BoxStream;
+use futures::{TryStreamExt, stream};
+
+pub(crate) use integers::Span;
+pub(crate) use join::{JoinExec, Keeps};
+pub(crate) use key_filter::{KeyFilter, KeySet};
 pub(crate) use ordered::OrderedExec;
+pub(crate) use shared::{SharedExec, SharedRows};
+
+type Batches = BoxStream<'static, Result<RecordBatch>>;
+
+/// The properties of an operator that promises nothing of its rows' order or spread.
+fn properties(schema: SchemaRef, partitions: usize) -> Arc<PlanProperties> {
+    let partitioning = Partitioning::UnknownPartitioning(partitions);
+    Arc::new(PlanProperties::new(EquivalenceProperties::new(schema), partitioning, EmissionType::Both, Boundedness::Bounded))
+}
+
+/// An operator's output: its rows counted, and its small batches put together.
+fn output(
+    schema: SchemaRef,
+    batches: Batches,
+    context: &TaskContext,
+    metrics: &ExecutionPlanMetricsSet,
+    partition: usize,
+) -> SendableRecordBatchStream {
+    let batch_size = context.session_config().batch_size();
+    let waiting = BatchCoalescer::new(schema.clone(), batch_size).with_biggest_coalesce_batch_size(Some(batch_size / 8));
+    let next = |(mut batches, mut waiting): (Option<Batches>, BatchCoalescer)| async move {
+        while let Some(input) = batches.as_mut().filter(|_| !waiting.has_completed_batch()) {
+            match input.try_next().await? {
+                Some(batch) => waiting.push_batch(batch)?,
+                None => {
+                    waiting.finish_buffered_batch()?;
+                    batches = None;
+                }
+            }
+        }
+        Ok(waiting.next_completed_batch().map(|batch| (batch, (batches, waiting))))
+    };
+    let rows = MetricBuilder::new(metrics).output_rows(partition);
+    let batches = stream::try_unfold((Some(batches), waiting), next).inspect_ok(move |batch| rows.add(batch.num_rows()));
+    Box::pin(RecordBatchStreamAdapter::new(schema, batches))
+}

@@ -1,20 +1,34 @@
-//! Turns a bound plan into the operators that run it.
+//! Turns a bound plan into the operators that run it, in this order:
+//!
+//! 1. CTEs and views are inlined, or marked to be computed once.
+//! 2. Filters and limits move down to the scans, whose partitions are then pruned and listed.
+//! 3. Joins are ordered by cost, from the sizes of those files and a small sample of their rows.
+//! 4. Unused columns are dropped, and physical operators chosen.
+//! 5. Each join is tied to the scans that its keys can filter.
+//!
+//! DataFusion's own rules do what they can without changing Hive's meaning. Its simplifier is left
+//! out: the binder has folded constants already, and its other rewrites follow PostgreSQL.
 
-mod planner;
+mod disjunctions;
+mod distinct;
+mod estimate;
+mod join_graph;
+mod join_order;
+mod key_filters;
+mod physical;
 mod sharing;
 
 use std::sync::{Arc, LazyLock};
 
 use datafusion::common::Result;
+use datafusion::common::tree_node::{TransformedResult, TreeNode};
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::optimizer::{self as stock, Optimizer};
 
-pub(crate) use planner::physical_plan;
+pub(crate) use physical::{physical_plan, physical_rules};
 
-/// DataFusion's rules that keep Hive's meaning. Its simplifier is left out: the binder has folded
-/// constants already, and its other rewrites follow PostgreSQL.
-static RULES: LazyLock<Optimizer> = LazyLock::new(|| {
+static PUSH_DOWN: LazyLock<Optimizer> = LazyLock::new(|| {
     Optimizer::with_rules(vec![
         Arc::new(stock::optimize_unions::OptimizeUnions::new()),
         Arc::new(stock::extract_equijoin_predicate::ExtractEquijoinPredicate::new()),
@@ -23,10 +37,24 @@ static RULES: LazyLock<Optimizer> = LazyLock::new(|| {
         Arc::new(stock::eliminate_outer_join::EliminateOuterJoin::new()),
         Arc::new(stock::push_down_limit::PushDownLimit::new()),
         Arc::new(stock::push_down_filter::PushDownFilter::new()),
-        Arc::new(stock::optimize_projections::OptimizeProjections::new()),
     ])
 });
 
-pub(crate) fn optimize(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> {
-    RULES.optimize(sharing::inline(plan)?, state, |_, _| {})
+static TRIM: LazyLock<Optimizer> = LazyLock::new(|| {
+    Optimizer::with_rules(vec![
+        Arc::new(stock::optimize_projections::OptimizeProjections::new()),
+        Arc::new(stock::common_subexpr_eliminate::CommonSubexprEliminate::new()),
+    ])
+});
+
+/// The steps before files are listed.
+pub(crate) fn push_down(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> {
+    let plan = plan.transform_up(sharing::inline).data()?;
+    let plan = plan.transform_up(|node| disjunctions::factor(node)?.transform_data(distinct::group_first)).data()?;
+    PUSH_DOWN.optimize(plan, state, |_, _| {})
+}
+
+/// The logical steps after files are listed.
+pub(crate) fn arrange(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> {
+    TRIM.optimize(join_order::order_joins(plan)?, state, |_, _| {})
 }

@@ -1,21 +1,34 @@
 //! Decides which CTEs and views are computed once, and which at each use.
 
 use datafusion::common::Result;
-use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
-use datafusion::logical_expr::LogicalPlan;
+use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::logical_expr::{Expr, LogicalPlan};
 
 use crate::plan::Shared;
 
-pub(super) fn inline(plan: LogicalPlan) -> Result<LogicalPlan> {
-    plan.transform_up(|plan| {
-        Ok(match &plan {
-            LogicalPlan::Extension(extension)
-                if let Some(shared) = extension.node.as_any().downcast_ref::<Shared>() =>
-            {
-                Transformed::yes(shared.input.clone())
-            }
-            _ => Transformed::no(plan),
-        })
+/// Rows that are only filtered or joined are cheaper to compute again, where each reader's filters
+/// and columns reach the scans, than to keep.
+pub(super) fn inline(plan: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
+    let Some(shared) = Shared::of(&plan) else { return Ok(Transformed::no(plan)) };
+    if shared.readers() > 1 && (is_summary(&shared.input) || may_differ(&shared.input)?) {
+        return Ok(Transformed::no(plan));
+    }
+    Ok(Transformed::yes(shared.input.clone()))
+}
+
+/// Whether a plan is likely to give far fewer rows than it reads.
+fn is_summary(plan: &LogicalPlan) -> bool {
+    match plan {
+        LogicalPlan::Aggregate(_) => true,
+        LogicalPlan::Join(join) if matches!(join.join_type, datafusion::common::JoinType::LeftSemi) => is_summary(&join.left),
+        _ => Shared::of(plan).is_none() && !plan.inputs().is_empty() && plan.inputs().into_iter().all(is_summary),
+    }
+}
+
+/// Whether two runs could give different rows, so that readers which split them would lose some.
+fn may_differ(plan: &LogicalPlan) -> Result<bool> {
+    plan.exists(|node| {
+        let picks_among_equals = matches!(node, LogicalPlan::Limit(_) | LogicalPlan::Window(_));
+        Ok(picks_among_equals || node.expressions().iter().any(Expr::is_volatile))
     })
-    .data()
 }

@@ -1,4 +1,4 @@
-//! Evaluates expressions that read no rows, while a statement is bound.
+//! Evaluates expressions while a statement is bound or planned.
 
 use std::sync::Arc;
 
@@ -9,7 +9,11 @@ use datafusion::logical_expr::Expr;
 use datafusion::logical_expr::execution_props::ExecutionProps;
 use datafusion::logical_expr::physical_planning_context::PhysicalPlanningContext;
 use datafusion::physical_expr::aggregate::LoweredAggregateBuilder;
-use datafusion::physical_expr::create_physical_expr;
+use datafusion::physical_expr::{PhysicalExpr, create_physical_expr};
+
+pub(crate) fn compile(expr: &Expr, schema: &DFSchema) -> Result<Arc<dyn PhysicalExpr>> {
+    create_physical_expr(expr, schema, &ExecutionProps::new(), &PhysicalPlanningContext::default())
+}
 
 pub(crate) fn evaluate(expr: Expr) -> Result<ScalarValue> {
     if let Expr::Literal(value, _) = expr {
@@ -22,9 +26,7 @@ pub(crate) fn evaluate(expr: Expr) -> Result<ScalarValue> {
 
 /// The value of `expr`, which names columns without a qualifier, for each of a few rows at hand.
 pub(crate) fn evaluate_over(expr: &Expr, rows: &RecordBatch) -> Result<ArrayRef> {
-    let (schema, context) = (DFSchema::try_from(rows.schema())?, PhysicalPlanningContext::default());
-    let compiled = create_physical_expr(expr, &schema, &ExecutionProps::new(), &context)?;
-    compiled.evaluate(rows)?.into_array(rows.num_rows())
+    compile(expr, &DFSchema::try_from(rows.schema())?)?.evaluate(rows)?.into_array(rows.num_rows())
 }
 
 /// What an aggregate gives for no rows: 0 for `count`, `[]` for `collect_list`, mostly NULL.

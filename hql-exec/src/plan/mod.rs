@@ -13,7 +13,7 @@ mod nodes;
 mod require;
 
 pub(crate) use build::*;
-pub(crate) use constant::{evaluate, evaluate_over, value_without_rows};
+pub(crate) use constant::{compile, evaluate, evaluate_over, value_without_rows};
 pub(crate) use decorrelate::{correlates, filter_by_subquery, join_scalar_subquery, outer_reference};
 pub(crate) use exprs::*;
 pub(crate) use nodes::{Ordered, Shared};

@@ -2,10 +2,14 @@
 
 use std::collections::HashSet;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use datafusion::common::{DFSchemaRef, Result};
 use datafusion::logical_expr::{Expr, Extension, LogicalPlan, SortExpr, UserDefinedLogicalNodeCore};
+
+use crate::operators::SharedRows;
 
 /// Sorted rows whose order reaches whatever reads them: `collect_list`, a file or the user.
 /// DataFusion drops a plain sort that no operator above it asks for.
@@ -60,16 +64,70 @@ impl UserDefinedLogicalNodeCore for Ordered {
 }
 
 /// Rows that a statement may read in several places: a CTE, a view or a multi-insert's source.
-/// Every copy with the same `id` has the same input, and the optimiser may compute it once.
+/// Every copy has the same input, and the optimiser may compute it once.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Hash)]
 pub(crate) struct Shared {
-    pub id: usize,
     pub input: LogicalPlan,
+    common: Common,
+}
+
+/// What the copies of a [`Shared`] have in common.
+#[derive(Clone, Default)]
+struct Common {
+    readers: Arc<AtomicUsize>,
+    rows: Arc<SharedRows>,
 }
 
 impl Shared {
-    pub fn plan(id: usize, input: LogicalPlan) -> LogicalPlan {
-        LogicalPlan::Extension(Extension { node: Arc::new(Self { id, input }) })
+    pub fn plan(input: LogicalPlan) -> LogicalPlan {
+        LogicalPlan::Extension(Extension { node: Arc::new(Self { input, common: Common::default() }) })
+    }
+
+    pub fn of(plan: &LogicalPlan) -> Option<&Self> {
+        let LogicalPlan::Extension(extension) = plan else { return None };
+        extension.node.as_any().downcast_ref()
+    }
+
+    /// A copy of `plan` for one more reader.
+    pub fn read(plan: &LogicalPlan) -> LogicalPlan {
+        if let Some(shared) = Self::of(plan) {
+            shared.common.readers.fetch_add(1, Relaxed);
+        }
+        plan.clone()
+    }
+
+    pub fn readers(&self) -> usize {
+        self.common.readers.load(Relaxed)
+    }
+
+    pub fn rows(&self) -> Arc<SharedRows> {
+        self.common.rows.clone()
+    }
+}
+
+impl PartialEq for Common {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.rows, &other.rows)
+    }
+}
+
+impl Eq for Common {}
+
+impl PartialOrd for Common {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Arc::as_ptr(&self.rows).partial_cmp(&Arc::as_ptr(&other.rows))
+    }
+}
+
+impl Hash for Common {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.rows).hash(state);
+    }
+}
+
+impl fmt::Debug for Common {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} readers", self.readers.load(Relaxed))
     }
 }
 
@@ -91,10 +149,10 @@ impl UserDefinedLogicalNodeCore for Shared {
     }
 
     fn fmt_for_explain(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Shared #{}", self.id)
+        f.write_str("Shared")
     }
 
     fn with_exprs_and_inputs(&self, _: Vec<Expr>, mut inputs: Vec<LogicalPlan>) -> Result<Self> {
-        Ok(Self { id: self.id, input: inputs.swap_remove(0) })
+        Ok(Self { input: inputs.swap_remove(0), common: self.common.clone() })
     }
 }

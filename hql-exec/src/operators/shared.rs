@@ -1,0 +1,115 @@
+//! Computes a CTE or a view once, for all the places that read it.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use arrow::array::{RecordBatch, RecordBatchOptions};
+use datafusion::common::tree_node::TreeNodeRecursion;
+use datafusion::common::{DataFusionError, Result};
+use datafusion::execution::{SendableRecordBatchStream, TaskContext};
+use datafusion::physical_expr::PhysicalExpr;
+use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, MetricsSet};
+use datafusion::physical_plan::{
+    DisplayAs, DisplayFormatType, ExecutionPlan, ExecutionPlanProperties, PlanProperties, execute_stream,
+};
+use futures::future::{BoxFuture, Shared};
+use futures::{FutureExt, StreamExt, TryStreamExt, stream};
+
+use super::spill::{self, Budget, Part, PartWriter};
+use super::{output, properties};
+
+/// The rows that all readers share, computed by whichever of them starts first.
+#[derive(Default)]
+pub(crate) struct SharedRows(OnceLock<Computing>);
+
+type Computing = Shared<BoxFuture<'static, Result<Arc<Kept>, Arc<DataFusionError>>>>;
+
+struct Kept {
+    batches: Vec<RecordBatch>,
+    /// What did not fit in memory.
+    rest: Part,
+    _memory: Budget,
+}
+
+async fn keep(input: Arc<dyn ExecutionPlan>, context: Arc<TaskContext>) -> Result<Arc<Kept>> {
+    let (mut memory, mut batches, mut file) = (Budget::new("shared rows", &context), Vec::new(), None);
+    let mut input = execute_stream(input, context.clone())?;
+    while let Some(batch) = input.try_next().await? {
+        let batch = spill::compact(batch)?;
+        match &mut file {
+            None if memory.take(spill::size(&batch)) => batches.push(batch),
+            None => file.insert(PartWriter::new(&context, &batch)?).push(&batch)?,
+            Some(file) => file.push(&batch)?,
+        }
+    }
+    Ok(Arc::new(Kept { batches, rest: file.map(PartWriter::finish).transpose()?.unwrap_or_default(), _memory: memory }))
+}
+
+pub(crate) struct SharedExec {
+    input: Arc<dyn ExecutionPlan>,
+    rows: Arc<SharedRows>,
+    properties: Arc<PlanProperties>,
+    metrics: ExecutionPlanMetricsSet,
+}
+
+impl SharedExec {
+    pub fn plan(input: Arc<dyn ExecutionPlan>, rows: Arc<SharedRows>) -> Arc<dyn ExecutionPlan> {
+        let properties = properties(input.schema(), input.output_partitioning().partition_count());
+        Arc::new(Self { input, rows, properties, metrics: ExecutionPlanMetricsSet::new() })
+    }
+}
+
+impl ExecutionPlan for SharedExec {
+    fn name(&self) -> &str {
+        "SharedExec"
+    }
+
+    fn properties(&self) -> &Arc<PlanProperties> {
+        &self.properties
+    }
+
+    fn children(&self) -> Vec<&Arc<dyn ExecutionPlan>> {
+        vec![&self.input]
+    }
+
+    fn apply_expressions(&self, _: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> Result<TreeNodeRecursion>) -> Result<TreeNodeRecursion> {
+        Ok(TreeNodeRecursion::Continue)
+    }
+
+    fn with_new_children(self: Arc<Self>, mut children: Vec<Arc<dyn ExecutionPlan>>) -> Result<Arc<dyn ExecutionPlan>> {
+        Ok(Self::plan(children.swap_remove(0), self.rows.clone()))
+    }
+
+    fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
+        let compute = || keep(self.input.clone(), context.clone()).map(|kept| kept.map_err(Arc::new)).boxed().shared();
+        let computing = self.rows.0.get_or_init(compute).clone();
+        let (schema, partitions) = (self.schema(), self.properties.partitioning.partition_count());
+        let own_share = move |kept: Arc<Kept>| {
+            let batches: Vec<_> = kept.batches.iter().skip(partition).step_by(partitions).cloned().map(Ok).collect();
+            stream::iter(batches).chain(if partition == 0 { kept.rest.clone() } else { Part::default() }.read())
+        };
+        // Another reader's plan may have computed them, and differ in what it knows to be nullable.
+        let relabel = move |batch: Result<RecordBatch>| {
+            let (_, columns, rows) = batch?.into_parts();
+            Ok(RecordBatch::try_new_with_options(schema.clone(), columns, &RecordBatchOptions::new().with_row_count(Some(rows)))?)
+        };
+        let batches = stream::once(computing).map_err(DataFusionError::Shared).map_ok(own_share).try_flatten().map(relabel);
+        Ok(output(self.schema(), batches.boxed(), &context, &self.metrics, partition))
+    }
+
+    fn metrics(&self) -> Option<MetricsSet> {
+        Some(self.metrics.clone_inner())
+    }
+}
+
+impl DisplayAs for SharedExec {
+    fn fmt_as(&self, _: DisplayFormatType, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("SharedExec")
+    }
+}
+
+impl fmt::Debug for SharedExec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("SharedExec")
+    }
+}

@@ -1,0 +1,148 @@
+//! Holds batches within a share of the memory limit, and puts those beyond it in files.
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, RecordBatchOptions, UInt32Array};
+use arrow::compute::BatchCoalescer;
+use arrow::datatypes::DataType;
+use datafusion::common::Result;
+use datafusion::common::hash_utils::{RandomState, create_hashes};
+use datafusion::execution::memory_pool::{MemoryConsumer, MemoryLimit, MemoryReservation};
+use datafusion::execution::{SpillFile, TaskContext};
+use datafusion::physical_plan::SpillManager;
+use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, SpillMetrics};
+use futures::{StreamExt, TryStreamExt, stream};
+
+use super::Batches;
+
+/// How many files rows are split into at a time.
+const PARTS: usize = 32;
+/// The rows that wait in memory for each file.
+const ROWS_PER_WRITE: usize = 2048;
+
+/// One operator's memory. It never takes the last quarter of the limit, nor more than half of it, so
+/// that the operators around it can still work.
+pub(super) struct Budget {
+    held: MemoryReservation,
+    context: Arc<TaskContext>,
+}
+
+impl Budget {
+    pub fn new(operator: &str, context: &Arc<TaskContext>) -> Self {
+        Self { held: MemoryConsumer::new(operator).with_can_spill(true).register(context.memory_pool()), context: context.clone() }
+    }
+
+    /// Whether `bytes` more are granted.
+    pub fn take(&mut self, bytes: usize) -> bool {
+        let pool = self.context.memory_pool();
+        let is_modest = match pool.memory_limit() {
+            MemoryLimit::Finite(limit) => self.held.size() + bytes <= limit / 2 && pool.reserved() + bytes <= limit / 4 * 3,
+            _ => true,
+        };
+        is_modest && self.held.try_grow(bytes).is_ok()
+    }
+
+    /// Gives back all but `bytes`.
+    pub fn keep(self, bytes: usize) -> MemoryReservation {
+        self.held.shrink(self.held.size().saturating_sub(bytes));
+        self.held
+    }
+}
+
+pub(super) fn size(batch: &RecordBatch) -> usize {
+    datafusion::physical_plan::spill::get_record_batch_memory_size(batch)
+}
+
+/// Copies out the strings of a batch that would otherwise keep much larger buffers alive.
+pub(super) fn compact(batch: RecordBatch) -> Result<RecordBatch> {
+    let compact = |column: &ArrayRef| -> ArrayRef {
+        match column.data_type() {
+            DataType::Utf8View => {
+                let strings = column.as_string_view();
+                let held: usize = strings.data_buffers().iter().map(|buffer| buffer.capacity()).sum();
+                if held > 2 * strings.total_buffer_bytes_used() { Arc::new(strings.gc()) } else { column.clone() }
+            }
+            _ => column.clone(),
+        }
+    };
+    let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
+    Ok(RecordBatch::try_new_with_options(batch.schema(), batch.columns().iter().map(compact).collect(), &options)?)
+}
+
+/// Batches in a file, which goes when the last copy of this does.
+#[derive(Clone, Default)]
+pub(super) struct Part(Option<(SpillManager, Arc<dyn SpillFile>)>);
+
+impl Part {
+    pub fn read(self) -> Batches {
+        let open = |(manager, file): (SpillManager, _)| manager.read_spill_as_stream_unbuffered(file, None);
+        stream::iter(self.0).map(open).try_flatten().boxed()
+    }
+}
+
+/// Writes a [`Part`]. DataFusion does not export the type of its file, so a closure holds it.
+pub(super) struct PartWriter {
+    manager: SpillManager,
+    write: Box<dyn FnMut(Option<&RecordBatch>) -> Result<Option<Arc<dyn SpillFile>>> + Send>,
+}
+
+impl PartWriter {
+    pub fn new(context: &TaskContext, first: &RecordBatch) -> Result<Self> {
+        let metrics = SpillMetrics::new(&ExecutionPlanMetricsSet::new(), 0);
+        let manager = SpillManager::new(context.runtime_env(), metrics, first.schema());
+        let mut file = manager.create_in_progress_file("spilling rows")?;
+        let write = move |batch: Option<&RecordBatch>| match batch {
+            Some(batch) => file.append_batch(batch).map(|_| None),
+            None => file.finish(),
+        };
+        Ok(Self { manager, write: Box::new(write) })
+    }
+
+    pub fn push(&mut self, batch: &RecordBatch) -> Result<()> {
+        (self.write)(Some(batch)).map(drop)
+    }
+
+    pub fn finish(mut self) -> Result<Part> {
+        Ok(Part((self.write)(None)?.map(|file| (self.manager, file))))
+    }
+}
+
+/// Splits rows into [`PARTS`] files by a hash of their keys.
+pub(super) struct Splitter {
+    context: Arc<TaskContext>,
+    /// Differs each time the same rows are split, or they would all go the same way again.
+    hasher: RandomState,
+    parts: Vec<Option<(BatchCoalescer, PartWriter)>>,
+}
+
+impl Splitter {
+    pub fn new(context: &Arc<TaskContext>, round: u64) -> Self {
+        Self { context: context.clone(), hasher: RandomState::with_seed(round + 1), parts: (0..PARTS).map(|_| None).collect() }
+    }
+
+    pub fn push(&mut self, batch: &RecordBatch, keys: &[ArrayRef]) -> Result<()> {
+        let mut hashes = vec![0; batch.num_rows()];
+        create_hashes(keys, &self.hasher, &mut hashes)?;
+        let mut rows = vec![Vec::new(); PARTS];
+        (0u32..).zip(hashes).for_each(|(row, hash)| rows[(hash >> 24) as usize % PARTS].push(row));
+        for (part, rows) in self.parts.iter_mut().zip(rows).filter(|(_, rows)| !rows.is_empty()) {
+            let (waiting, file) = match part {
+                Some(part) => part,
+                None => part.insert((BatchCoalescer::new(batch.schema(), ROWS_PER_WRITE), PartWriter::new(&self.context, batch)?)),
+            };
+            waiting.push_batch_with_indices(batch.clone(), &UInt32Array::from(rows))?;
+            std::iter::from_fn(|| waiting.next_completed_batch()).try_for_each(|batch| file.push(&batch))?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Vec<Part>> {
+        let finish = |part: Option<(BatchCoalescer, PartWriter)>| {
+            let Some((mut waiting, mut file)) = part else { return Ok(Part::default()) };
+            waiting.finish_buffered_batch()?;
+            std::iter::from_fn(|| waiting.next_completed_batch()).try_for_each(|batch| file.push(&batch))?;
+            file.finish()
+        };
+        self.parts.into_iter().map(finish).collect()
+    }
+}

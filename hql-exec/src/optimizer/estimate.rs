@@ -1,0 +1,117 @@
+//! Guesses how many rows and distinct values plans have, from file sizes and small samples.
+
+use std::collections::{HashMap, HashSet};
+
+use arrow::array::{Array, AsArray, RecordBatch};
+use datafusion::common::hash_utils::{RandomState, create_hashes};
+use datafusion::common::{Column, DFSchema, Result, TableReference};
+use datafusion::datasource::source_as_provider;
+use datafusion::logical_expr::{Expr, LogicalPlan, TableScan};
+
+use crate::operators::Span;
+use crate::plan;
+use crate::scan::TableFiles;
+
+/// The share of rows taken to pass a term that cannot be tried on a sample.
+pub(super) const GUESSED_SELECTIVITY: f64 = 0.25;
+
+/// The values of a scanned column, before any filter.
+#[derive(Clone, Copy)]
+pub(super) struct Spread {
+    pub distinct: f64,
+    /// The rows of its table.
+    pub rows: f64,
+}
+
+/// Learns where each column comes from as a plan is walked from its leaves.
+#[derive(Default)]
+pub(super) struct Estimator {
+    scans: HashMap<TableReference, TableScan>,
+    renamed: HashMap<Column, Column>,
+    spreads: HashMap<Column, Option<Spread>>,
+}
+
+impl Estimator {
+    /// The rows of any operator but a join, given those of its inputs.
+    pub fn rows(&mut self, node: &LogicalPlan, inputs: &[f64]) -> f64 {
+        let input: f64 = inputs.iter().sum();
+        let rows = match node {
+            LogicalPlan::TableScan(scan) => {
+                self.scans.insert(scan.table_name.clone(), scan.clone());
+                table_rows(scan) * selectivity(scan).unwrap_or(GUESSED_SELECTIVITY)
+            }
+            LogicalPlan::Projection(projection) => {
+                for (expr, id) in projection.expr.iter().zip(projection.schema.columns()) {
+                    if let Expr::Alias(alias) = expr
+                        && let Some(source) = only_column(&alias.expr).filter(|source| **source != id)
+                    {
+                        self.renamed.insert(id, source.clone());
+                    }
+                }
+                input
+            }
+            LogicalPlan::Filter(_) => input * GUESSED_SELECTIVITY,
+            LogicalPlan::Aggregate(aggregate) => {
+                let distinct = |key| self.spread(key).map_or(input / 10.0, |spread| spread.distinct).max(1.0);
+                aggregate.group_expr.iter().map(distinct).product::<f64>().min(input)
+            }
+            LogicalPlan::Unnest(_) => input * 4.0,
+            _ => input,
+        };
+        rows.min(node.max_rows().map_or(f64::MAX, |most| most as f64)).max(1.0)
+    }
+
+    /// The values of the scanned column that `key` is, or is computed from.
+    pub fn spread(&mut self, key: &Expr) -> Option<Spread> {
+        let mut column = only_column(key)?;
+        while let Some(source) = self.renamed.get(column) {
+            column = source;
+        }
+        let scan = self.scans.get(column.relation.as_ref()?)?;
+        *self.spreads.entry(column.clone()).or_insert_with(|| {
+            let rows = table_rows(scan);
+            Some(Spread { distinct: distinct(sample(scan, &[column]).ok()??.column(0), rows).ok()?, rows })
+        })
+    }
+}
+
+fn only_column(expr: &Expr) -> Option<&Column> {
+    let columns = expr.column_refs();
+    columns.iter().next().copied().filter(|_| columns.len() == 1)
+}
+
+fn table_rows(scan: &TableScan) -> f64 {
+    let statistics = source_as_provider(&scan.source).ok().and_then(|table| table.statistics());
+    // Only `VALUES` has none.
+    statistics.and_then(|statistics| statistics.num_rows.get_value().copied()).unwrap_or(100) as f64
+}
+
+fn sample(scan: &TableScan, columns: &[&Column]) -> Result<Option<RecordBatch>> {
+    let schema = scan.source.schema();
+    let positions = columns.iter().map(|column| schema.index_of(&column.name)).collect::<Result<Vec<_>, _>>()?;
+    Ok(TableFiles::of(scan).map(|files| files.sample(&positions)).transpose()?.filter(|rows| rows.num_rows() > 0))
+}
+
+/// The share of a sample that passes a scan's filters. A failure here is the scan's to report.
+fn selectivity(scan: &TableScan) -> Option<f64> {
+    let Some(filter) = plan::all_of(scan.filters.clone()) else { return Some(1.0) };
+    let rows = sample(scan, &Vec::from_iter(filter.column_refs())).ok()??;
+    let schema = DFSchema::try_from_qualified_schema(scan.table_name.clone(), &rows.schema()).ok()?;
+    let passed = plan::compile(&filter, &schema).ok()?.evaluate(&rows).ok()?.into_array(rows.num_rows()).ok()?;
+    Some((passed.as_boolean_opt()?.true_count() as f64).max(0.3) / rows.num_rows() as f64)
+}
+
+/// Counts fish in a lake: the more values the two halves of a sample share, the fewer there are.
+fn distinct(sample: &dyn Array, rows: f64) -> Result<f64> {
+    let mut hashes = vec![0; sample.len()];
+    create_hashes([sample], &RandomState::default(), &mut hashes)?;
+    let (first, second) = hashes.split_at(hashes.len() / 2);
+    let [first, second] = [first, second].map(|half| half.iter().collect::<HashSet<_>>());
+    let shared = first.intersection(&second).count();
+    let seen = (first.len() + second.len() - shared) as f64;
+    let recaptured = (first.len() * second.len()) as f64 / shared as f64;
+    let in_proportion = rows * seen / hashes.len() as f64;
+    // A sample's range falls short of its table's where the rows are in order.
+    let range = Span::of(sample).map_or(f64::MAX, |span| span.length as f64 * 1.15);
+    Ok(in_proportion.min(range).min(if shared > 2 { recaptured } else { f64::MAX }).max(seen))
+}

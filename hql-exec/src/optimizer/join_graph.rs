@@ -1,0 +1,199 @@
+//! Finds the cheapest order for a set of inner joins: exactly for up to ten inputs, after greedily
+//! joining the most promising pairs where there are more.
+
+use datafusion::common::Result;
+use datafusion::logical_expr::{Expr, JoinType, LogicalPlan};
+
+use super::estimate::{Estimator, GUESSED_SELECTIVITY, Spread};
+use super::join_order::{Estimated, hash_join};
+use crate::plan::{self, Equality};
+
+/// A bit for each input.
+type Inputs = u128;
+pub(super) const MOST_INPUTS: usize = Inputs::BITS as usize;
+/// The search takes 3^n steps.
+const MOST_SEARCHED: usize = 10;
+
+/// What a row costs to build a table of, and to probe with, beside 1 to produce it.
+const BUILD_COST: f64 = 2.0;
+const PROBE_COST: f64 = 0.3;
+
+pub(super) struct JoinGraph {
+    inputs: Vec<Estimated>,
+    /// Sets of expressions that must all be equal.
+    classes: Vec<Vec<Key>>,
+    /// The other terms, with the inputs that each reads.
+    terms: Vec<(Inputs, Expr)>,
+}
+
+struct Key {
+    expr: Expr,
+    input: usize,
+    /// After the input's own filters.
+    distinct: f64,
+    spread: Spread,
+}
+
+/// A way to join some inputs.
+#[derive(Clone)]
+struct Tree {
+    inputs: Inputs,
+    rows: f64,
+    cost: f64,
+    /// Build side, then probe side.
+    sides: Option<std::rc::Rc<(Tree, Tree)>>,
+}
+
+impl JoinGraph {
+    pub fn new(inputs: Vec<Estimated>, terms: Vec<Expr>, estimator: &mut Estimator) -> Self {
+        let mut graph = Self { inputs, classes: vec![], terms: vec![] };
+        for term in terms {
+            let sides = Equality::of(&term).filter(|sides| !sides.null_safe);
+            match sides.map(|sides| [sides.left, sides.right].map(|side| (side, graph.inputs_of(side)))) {
+                Some(sides @ [(_, left), (_, right)]) if left.is_power_of_two() && right.is_power_of_two() && left != right => {
+                    let keys = sides.map(|(expr, input)| graph.key(expr, input.trailing_zeros() as usize, estimator));
+                    graph.equate(keys);
+                }
+                _ => graph.terms.push((graph.inputs_of(&term), term)),
+            }
+        }
+        graph.classes.iter_mut().for_each(|class| bound_by_primary_key(class));
+        graph
+    }
+
+    fn inputs_of(&self, expr: &Expr) -> Inputs {
+        let columns = expr.column_refs();
+        let is_read = |input: &Estimated| columns.iter().any(|column| plan::has_column(input.plan.schema(), column));
+        self.inputs.iter().enumerate().filter(|(_, input)| is_read(input)).map(|(input, _)| 1 << input).sum()
+    }
+
+    fn key(&self, expr: &Expr, input: usize, estimator: &mut Estimator) -> Key {
+        let rows = self.inputs[input].rows;
+        let spread = estimator.spread(expr).unwrap_or(Spread { distinct: rows, rows });
+        Key { expr: expr.clone(), input, distinct: spread.distinct.min(rows), spread }
+    }
+
+    fn equate(&mut self, keys: [Key; 2]) {
+        let has = |class: &[Key], key: &Key| class.iter().any(|member| member.expr == key.expr);
+        let mut class: Vec<_> = self.classes.extract_if(.., |class| keys.iter().any(|key| has(class, key))).flatten().collect();
+        for key in keys {
+            if !has(&class, &key) {
+                class.push(key);
+            }
+        }
+        self.classes.push(class);
+    }
+
+    pub fn cheapest(self) -> Result<Estimated> {
+        let leaf = |(input, own): (usize, &Estimated)| Tree { inputs: 1 << input, rows: own.rows, cost: 0.0, sides: None };
+        let mut trees: Vec<_> = self.inputs.iter().enumerate().map(leaf).collect();
+        while trees.len() > MOST_SEARCHED {
+            self.join_best_pair(&mut trees);
+        }
+        let mut best: Vec<Option<Tree>> = vec![None; 1 << trees.len()];
+        for set in 1..best.len() {
+            best[set] = match set.is_power_of_two() {
+                true => Some(trees[set.trailing_zeros() as usize].clone()),
+                false => self.best_split(set, &best),
+            };
+        }
+        let whole = best.pop().flatten().ok_or_else(|| datafusion::common::internal_datafusion_err!("a join of nothing"))?;
+        let constant = self.terms.iter().filter(|(read, _)| *read == 0).map(|(_, term)| term.clone()).collect();
+        Ok(Estimated { plan: plan::filter(self.plan(&whole)?, constant), rows: whole.rows })
+    }
+
+    fn join_best_pair(&self, trees: &mut Vec<Tree>) {
+        let pairs = (1..trees.len()).flat_map(|right| (0..right).map(move |left| (left, right)));
+        let growth = |&(left, right): &(usize, usize)| {
+            self.joined_rows(&trees[left], &trees[right]) / trees[left].rows.max(trees[right].rows)
+                + if self.connects(&trees[left], &trees[right]) { 0.0 } else { 1e9 }
+        };
+        if let Some((_, (left, right))) = pairs.map(|pair| (growth(&pair), pair)).min_by(|a, b| a.0.total_cmp(&b.0)) {
+            let other = trees.remove(right);
+            trees[left] = self.join(&trees[left], &other);
+        }
+    }
+
+    fn best_split(&self, set: usize, best: &[Option<Tree>]) -> Option<Tree> {
+        let mut cheapest: Option<Tree> = None;
+        let subsets = std::iter::successors(Some((set - 1) & set), |&subset| Some((subset.checked_sub(1)?) & set));
+        for subset in subsets.take_while(|&subset| subset > set ^ subset) {
+            let (left, right) = (best[set ^ subset].as_ref()?, best[subset].as_ref()?);
+            if cheapest.as_ref().is_none_or(|cheapest| left.cost + right.cost < cheapest.cost) {
+                let joined = self.join(left, right);
+                cheapest = cheapest.filter(|cheapest| cheapest.cost <= joined.cost).or(Some(joined));
+            }
+        }
+        cheapest
+    }
+
+    fn join(&self, left: &Tree, right: &Tree) -> Tree {
+        let rows = self.joined_rows(left, right);
+        let (build, probe) = if left.rows < right.rows { (left, right) } else { (right, left) };
+        let probes = if self.connects(left, right) { probe.rows } else { probe.rows * build.rows };
+        let cost = left.cost + right.cost + rows + BUILD_COST * build.rows + PROBE_COST * probes;
+        Tree { inputs: left.inputs | right.inputs, rows, cost, sides: Some((build.clone(), probe.clone()).into()) }
+    }
+
+    /// For each class on both sides, the key with the fewest values on each.
+    fn shared_keys<'g>(&'g self, left: Inputs, right: Inputs) -> impl Iterator<Item = (&'g Key, &'g Key)> {
+        let fewest = |class: &'g [Key], inputs: Inputs| {
+            class.iter().filter(|key| inputs >> key.input & 1 == 1).min_by(|a, b| a.distinct.total_cmp(&b.distinct))
+        };
+        self.classes.iter().filter_map(move |class| fewest(class, left).zip(fewest(class, right)))
+    }
+
+    fn terms_between(&self, left: Inputs, right: Inputs) -> impl Iterator<Item = &Expr> {
+        let is_between = move |read: Inputs| read & left != 0 && read & right != 0 && read & !(left | right) == 0;
+        self.terms.iter().filter(move |(read, _)| is_between(*read)).map(|(_, term)| term)
+    }
+
+    fn connects(&self, left: &Tree, right: &Tree) -> bool {
+        self.shared_keys(left.inputs, right.inputs).next().is_some()
+            || self.terms_between(left.inputs, right.inputs).any(|term| Equality::of(term).is_some())
+    }
+
+    fn joined_rows(&self, left: &Tree, right: &Tree) -> f64 {
+        let (mut combinations, mut widest, mut table_rows) = (1.0f64, 1.0f64, (0.0f64, 0.0f64));
+        for (a, b) in self.shared_keys(left.inputs, right.inputs) {
+            let values = a.distinct.max(b.distinct).max(a.spread.distinct.min(b.spread.distinct));
+            (combinations, widest) = (combinations * values, widest.max(values));
+            table_rows = (table_rows.0.max(a.spread.rows), table_rows.1.max(b.spread.rows));
+        }
+        // The columns of a compound key have no more combinations than the smaller table has rows.
+        let mut rows = left.rows * right.rows / combinations.min(widest.max(table_rows.0.min(table_rows.1)));
+        for term in self.terms_between(left.inputs, right.inputs) {
+            rows = if Equality::of(term).is_some() { rows.min(left.rows.max(right.rows)) } else { rows * GUESSED_SELECTIVITY };
+        }
+        rows.clamp(1.0, 1e30)
+    }
+
+    fn plan(&self, tree: &Tree) -> Result<LogicalPlan> {
+        let Some((build, probe)) = tree.sides.as_deref() else {
+            let input = tree.inputs.trailing_zeros() as usize;
+            return Ok(plan::filter(self.inputs[input].plan.clone(), self.own_terms(input)));
+        };
+        let keys = self.shared_keys(build.inputs, probe.inputs).map(|(a, b)| a.expr.clone().eq(b.expr.clone()));
+        let terms = keys.chain(self.terms_between(build.inputs, probe.inputs).cloned()).collect();
+        hash_join(self.plan(build)?, self.plan(probe)?, JoinType::Inner, terms)
+    }
+
+    /// The terms that read one input alone, among them that its keys in one class are equal.
+    fn own_terms(&self, input: usize) -> Vec<Expr> {
+        let mut terms: Vec<_> = self.terms.iter().filter(|(read, _)| *read == 1 << input).map(|(_, term)| term.clone()).collect();
+        for class in &self.classes {
+            let own: Vec<_> = class.iter().filter(|key| key.input == input).collect();
+            terms.extend(own.windows(2).map(|pair| pair[0].expr.clone().eq(pair[1].expr.clone())));
+        }
+        terms
+    }
+}
+
+/// Keys that refer to a table's unique column have no more values than it has.
+fn bound_by_primary_key(class: &mut [Key]) {
+    let unique = class.iter().map(|key| key.spread).filter(|spread| spread.distinct >= 0.8 * spread.rows);
+    let most = unique.map(|spread| spread.rows).fold(f64::MAX, f64::min);
+    for key in class {
+        (key.distinct, key.spread.distinct) = (key.distinct.min(most), key.spread.distinct.min(most));
+    }
+}

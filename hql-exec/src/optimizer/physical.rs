@@ -1,0 +1,114 @@
+//! Chooses the physical operators.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use datafusion::catalog::Session;
+use datafusion::common::Result;
+use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode, TreeNodeRecursion};
+use datafusion::config::ConfigOptions;
+use datafusion::datasource::source_as_provider;
+use datafusion::execution::SessionState;
+use datafusion::logical_expr::physical_planning_context::PhysicalPlanningContext;
+use datafusion::logical_expr::{LogicalPlan, UserDefinedLogicalNode};
+use datafusion::physical_expr::{LexOrdering, create_physical_sort_exprs};
+use datafusion::physical_optimizer::{self as stock, PhysicalOptimizerRule};
+use datafusion::physical_plan::ExecutionPlan;
+use datafusion::physical_plan::joins::HashJoinExec;
+use datafusion::physical_planner::{DefaultPhysicalPlanner, ExtensionPlanner, PhysicalPlanner};
+
+use super::key_filters;
+use crate::operators::{JoinExec, OrderedExec, SharedExec};
+use crate::plan::{Ordered, Shared};
+
+type Plan = Arc<dyn ExecutionPlan>;
+
+/// A query that reads less runs on one thread, which is quicker and gives its rows in the same order every time.
+const SMALL_INPUT: usize = 1 << 20;
+
+pub(crate) async fn physical_plan(plan: &LogicalPlan, state: &SessionState) -> Result<Plan> {
+    let planner = DefaultPhysicalPlanner::with_extension_planners(vec![Arc::new(Operators)]);
+    let mut state = std::borrow::Cow::Borrowed(state);
+    if bytes_read(plan)? < SMALL_INPUT {
+        state.to_mut().config_mut().options_mut().execution.target_partitions = 1;
+    }
+    planner.create_physical_plan(plan, state.as_ref()).await
+}
+
+fn bytes_read(plan: &LogicalPlan) -> Result<usize> {
+    let mut bytes = 0;
+    plan.apply(|node| {
+        if let LogicalPlan::TableScan(scan) = node {
+            let statistics = source_as_provider(&scan.source)?.statistics();
+            bytes += statistics.and_then(|statistics| statistics.total_byte_size.get_value().copied()).unwrap_or(0);
+        }
+        Ok(TreeNodeRecursion::Continue)
+    })?;
+    Ok(bytes)
+}
+
+/// Plans are right without hql's own two, which share memory between operators.
+pub(crate) fn physical_rules() -> Vec<Arc<dyn PhysicalOptimizerRule + Send + Sync>> {
+    vec![
+        Arc::new(Rule("replace_joins", replace_joins)),
+        Arc::new(stock::output_requirements::OutputRequirements::new_add_mode()),
+        Arc::new(stock::ensure_requirements::EnsureRequirements::new()),
+        Arc::new(stock::combine_partial_final_agg::CombinePartialFinalAggregate::new()),
+        Arc::new(stock::output_requirements::OutputRequirements::new_remove_mode()),
+        Arc::new(stock::limit_pushdown::LimitPushdown::new()),
+        Arc::new(stock::projection_pushdown::ProjectionPushdown::new()),
+        Arc::new(stock::ensure_coop::EnsureCooperative::new()),
+        Arc::new(stock::filter_pushdown::FilterPushdown::new_post_optimization()),
+        Arc::new(Rule("tie_joins_to_scans", key_filters::tie_joins_to_scans)),
+        Arc::new(stock::sanity_checker::SanityCheckPlan::new()),
+    ]
+}
+
+fn replace_joins(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
+    let replace = |node: Plan| {
+        Ok(match node.downcast_ref::<HashJoinExec>() {
+            Some(stock) => Transformed::yes(Arc::new(JoinExec::replacing(stock)) as Plan),
+            None => Transformed::no(node),
+        })
+    };
+    plan.transform_up(replace).data()
+}
+
+#[derive(Debug)]
+struct Rule(&'static str, fn(Plan, &ConfigOptions) -> Result<Plan>);
+
+impl PhysicalOptimizerRule for Rule {
+    fn optimize(&self, plan: Plan, config: &ConfigOptions) -> Result<Plan> {
+        self.1(plan, config)
+    }
+
+    fn name(&self) -> &str {
+        self.0
+    }
+
+    fn schema_check(&self) -> bool {
+        true
+    }
+}
+
+struct Operators;
+
+#[async_trait]
+impl ExtensionPlanner for Operators {
+    async fn plan_extension(
+        &self,
+        _planner: &dyn PhysicalPlanner,
+        node: &dyn UserDefinedLogicalNode,
+        _logical_inputs: &[&LogicalPlan],
+        inputs: &[Plan],
+        session: &dyn Session,
+        context: &PhysicalPlanningContext,
+    ) -> Result<Option<Plan>> {
+        if let Some(shared) = node.as_any().downcast_ref::<Shared>() {
+            return Ok(Some(SharedExec::plan(inputs[0].clone(), shared.rows())));
+        }
+        let Some(ordered) = node.as_any().downcast_ref::<Ordered>() else { return Ok(None) };
+        let keys = create_physical_sort_exprs(&ordered.keys, node.schema(), session.execution_props(), context)?;
+        Ok(LexOrdering::new(keys).map(|order| OrderedExec::sorting(inputs[0].clone(), order)))
+    }
+}
