@@ -57,7 +57,7 @@ impl Session {
     pub(crate) fn plan(&self, plan: LogicalPlan) -> Result<Arc<dyn ExecutionPlan>> {
         let state = self.engine()?;
         // The analyzer is skipped: the binder has left it no types to coerce.
-        let plan = self.list_files(optimizer::optimize(plan, state)?)?;
+        let plan = optimizer::arrange(self.list_files(optimizer::push_down(plan, state)?)?, state)?;
         let plan = self.block_on(async { Ok(optimizer::physical_plan(&plan, state).await?) })?;
         Ok(scan::keep_file_order(plan, self.threads())?)
     }
@@ -104,6 +104,8 @@ impl Session {
             .with_target_partitions(self.threads());
         // Scans are parallel already, and dealing batches out would lose their order.
         config.options_mut().optimizer.enable_round_robin_repartition = false;
+        // The optimiser has chosen each join's build side, which all its probes share.
+        config.options_mut().optimizer.repartition_joins = false;
         // Only nullability can differ, which nothing here relies on.
         config.options_mut().execution.skip_physical_aggregate_schema_check = true;
 
@@ -120,6 +122,7 @@ impl Session {
             .with_config(config)
             .with_runtime_env(environment)
             .with_analyzer_rules(Vec::new())
+            .with_physical_optimizer_rules(optimizer::physical_rules())
             .build())
     }
 }
