@@ -15,16 +15,13 @@ impl Binder<'_> {
     /// One write for each `INSERT` clause.
     pub fn bind_insert(&mut self, insert: &ast::Insert) -> Result<Vec<Write>> {
         self.with_ctes(&insert.with, |binder| {
-            let from = insert
-                .from
-                .as_ref()
-                .map(|from| binder.from(from))
-                .transpose()?
-                .map(Relation::shared);
+            let from = insert.from.as_ref().map(|from| binder.from(from)).transpose()?.map(Relation::shared);
             let mut writes: Vec<Write> = Vec::new();
             for branch in &insert.branches {
-                let from =
-                    from.as_ref().map(|rows| binder.lateral_views(rows.copy(&binder.ids)?, &branch.lateral_views)).transpose()?;
+                let from = from
+                    .as_ref()
+                    .map(|rows| binder.lateral_views(rows.copy(&binder.ids)?, &branch.lateral_views))
+                    .transpose()?;
                 let write = binder.branch(branch, from).map_err(|error| error.at(branch.span))?;
                 if writes.iter().any(|earlier| collide(earlier, &write)) {
                     let message =

@@ -30,7 +30,10 @@ pub(crate) struct KeySet {
 }
 
 enum Members {
-    Exact { span: Span, bits: Bitmap },
+    Exact {
+        span: Span,
+        bits: Bitmap,
+    },
     /// A Bloom filter that keeps each key's bits in one word.
     Hashed(Vec<u64>),
 }
@@ -38,9 +41,10 @@ enum Members {
 impl KeySet {
     pub(super) fn fill(&self, keys: &ArrayRef) -> Result<()> {
         let members = match (Span::of(keys), integers(keys)) {
-            (Some(span), Some(values)) if Bitmap::suits(span.length, keys.len()) => {
-                Members::Exact { span, bits: Bitmap::new(span.length, values.iter().map(|&value| span.offset(value))) }
-            }
+            (Some(span), Some(values)) if Bitmap::suits(span.length, keys.len()) => Members::Exact {
+                span,
+                bits: Bitmap::new(span.length, values.iter().map(|&value| span.offset(value))),
+            },
             _ if keys.len() > MOST_HASHED_KEYS => return Ok(()),
             _ => {
                 let mut words = vec![0; (keys.len() / 4).max(64).next_power_of_two()];
@@ -98,7 +102,8 @@ impl KeyFilter {
     }
 
     fn skips(&self, rows: usize) -> bool {
-        rows >= TELLING_ROWS && self.unchecked.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
+        rows >= TELLING_ROWS
+            && self.unchecked.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
     }
 }
 
@@ -127,7 +132,10 @@ impl PhysicalExpr for KeyFilter {
         vec![&self.key]
     }
 
-    fn with_new_children(self: Arc<Self>, mut children: Vec<Arc<dyn PhysicalExpr>>) -> Result<Arc<dyn PhysicalExpr>> {
+    fn with_new_children(
+        self: Arc<Self>,
+        mut children: Vec<Arc<dyn PhysicalExpr>>,
+    ) -> Result<Arc<dyn PhysicalExpr>> {
         Ok(Self::on(children.swap_remove(0), &self.set))
     }
 

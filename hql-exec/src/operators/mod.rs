@@ -33,7 +33,12 @@ type Batches = BoxStream<'static, Result<RecordBatch>>;
 /// The properties of an operator that promises nothing of its rows' order or spread.
 fn properties(schema: SchemaRef, partitions: usize) -> Arc<PlanProperties> {
     let partitioning = Partitioning::UnknownPartitioning(partitions);
-    Arc::new(PlanProperties::new(EquivalenceProperties::new(schema), partitioning, EmissionType::Both, Boundedness::Bounded))
+    Arc::new(PlanProperties::new(
+        EquivalenceProperties::new(schema),
+        partitioning,
+        EmissionType::Both,
+        Boundedness::Bounded,
+    ))
 }
 
 /// An operator's output: its rows counted, and its small batches put together.
@@ -45,7 +50,8 @@ fn output(
     partition: usize,
 ) -> SendableRecordBatchStream {
     let batch_size = context.session_config().batch_size();
-    let waiting = BatchCoalescer::new(schema.clone(), batch_size).with_biggest_coalesce_batch_size(Some(batch_size / 8));
+    let waiting = BatchCoalescer::new(schema.clone(), batch_size)
+        .with_biggest_coalesce_batch_size(Some(batch_size / 8));
     let next = |(mut batches, mut waiting): (Option<Batches>, BatchCoalescer)| async move {
         while let Some(input) = batches.as_mut().filter(|_| !waiting.has_completed_batch()) {
             match input.try_next().await? {
@@ -59,6 +65,7 @@ fn output(
         Ok(waiting.next_completed_batch().map(|batch| (batch, (batches, waiting))))
     };
     let rows = MetricBuilder::new(metrics).output_rows(partition);
-    let batches = stream::try_unfold((Some(batches), waiting), next).inspect_ok(move |batch| rows.add(batch.num_rows()));
+    let batches = stream::try_unfold((Some(batches), waiting), next)
+        .inspect_ok(move |batch| rows.add(batch.num_rows()));
     Box::pin(RecordBatchStreamAdapter::new(schema, batches))
 }

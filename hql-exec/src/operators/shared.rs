@@ -42,7 +42,11 @@ async fn keep(input: Arc<dyn ExecutionPlan>, context: Arc<TaskContext>) -> Resul
             Some(file) => file.push(&batch)?,
         }
     }
-    Ok(Arc::new(Kept { batches, rest: file.map(PartWriter::finish).transpose()?.unwrap_or_default(), _memory: memory }))
+    Ok(Arc::new(Kept {
+        batches,
+        rest: file.map(PartWriter::finish).transpose()?.unwrap_or_default(),
+        _memory: memory,
+    }))
 }
 
 pub(crate) struct SharedExec {
@@ -72,28 +76,45 @@ impl ExecutionPlan for SharedExec {
         vec![&self.input]
     }
 
-    fn apply_expressions(&self, _: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> Result<TreeNodeRecursion>) -> Result<TreeNodeRecursion> {
+    fn apply_expressions(
+        &self,
+        _: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> Result<TreeNodeRecursion>,
+    ) -> Result<TreeNodeRecursion> {
         Ok(TreeNodeRecursion::Continue)
     }
 
-    fn with_new_children(self: Arc<Self>, mut children: Vec<Arc<dyn ExecutionPlan>>) -> Result<Arc<dyn ExecutionPlan>> {
+    fn with_new_children(
+        self: Arc<Self>,
+        mut children: Vec<Arc<dyn ExecutionPlan>>,
+    ) -> Result<Arc<dyn ExecutionPlan>> {
         Ok(Self::plan(children.swap_remove(0), self.rows.clone()))
     }
 
     fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
-        let compute = || keep(self.input.clone(), context.clone()).map(|kept| kept.map_err(Arc::new)).boxed().shared();
+        let compute =
+            || keep(self.input.clone(), context.clone()).map(|kept| kept.map_err(Arc::new)).boxed().shared();
         let computing = self.rows.0.get_or_init(compute).clone();
         let (schema, partitions) = (self.schema(), self.properties.partitioning.partition_count());
         let own_share = move |kept: Arc<Kept>| {
-            let batches: Vec<_> = kept.batches.iter().skip(partition).step_by(partitions).cloned().map(Ok).collect();
-            stream::iter(batches).chain(if partition == 0 { kept.rest.clone() } else { Part::default() }.read())
+            let batches: Vec<_> =
+                kept.batches.iter().skip(partition).step_by(partitions).cloned().map(Ok).collect();
+            stream::iter(batches)
+                .chain(if partition == 0 { kept.rest.clone() } else { Part::default() }.read())
         };
         // Another reader's plan may have computed them, and differ in what it knows to be nullable.
         let relabel = move |batch: Result<RecordBatch>| {
             let (_, columns, rows) = batch?.into_parts();
-            Ok(RecordBatch::try_new_with_options(schema.clone(), columns, &RecordBatchOptions::new().with_row_count(Some(rows)))?)
+            Ok(RecordBatch::try_new_with_options(
+                schema.clone(),
+                columns,
+                &RecordBatchOptions::new().with_row_count(Some(rows)),
+            )?)
         };
-        let batches = stream::once(computing).map_err(DataFusionError::Shared).map_ok(own_share).try_flatten().map(relabel);
+        let batches = stream::once(computing)
+            .map_err(DataFusionError::Shared)
+            .map_ok(own_share)
+            .try_flatten()
+            .map(relabel);
         Ok(output(self.schema(), batches.boxed(), &context, &self.metrics, partition))
     }
 

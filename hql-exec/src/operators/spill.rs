@@ -29,14 +29,19 @@ pub(super) struct Budget {
 
 impl Budget {
     pub fn new(operator: &str, context: &Arc<TaskContext>) -> Self {
-        Self { held: MemoryConsumer::new(operator).with_can_spill(true).register(context.memory_pool()), context: context.clone() }
+        Self {
+            held: MemoryConsumer::new(operator).with_can_spill(true).register(context.memory_pool()),
+            context: context.clone(),
+        }
     }
 
     /// Whether `bytes` more are granted.
     pub fn take(&mut self, bytes: usize) -> bool {
         let pool = self.context.memory_pool();
         let is_modest = match pool.memory_limit() {
-            MemoryLimit::Finite(limit) => self.held.size() + bytes <= limit / 2 && pool.reserved() + bytes <= limit / 4 * 3,
+            MemoryLimit::Finite(limit) => {
+                self.held.size() + bytes <= limit / 2 && pool.reserved() + bytes <= limit / 4 * 3
+            }
             _ => true,
         };
         is_modest && self.held.try_grow(bytes).is_ok()
@@ -60,13 +65,21 @@ pub(super) fn compact(batch: RecordBatch) -> Result<RecordBatch> {
             DataType::Utf8View => {
                 let strings = column.as_string_view();
                 let held: usize = strings.data_buffers().iter().map(|buffer| buffer.capacity()).sum();
-                if held > 2 * strings.total_buffer_bytes_used() { Arc::new(strings.gc()) } else { column.clone() }
+                if held > 2 * strings.total_buffer_bytes_used() {
+                    Arc::new(strings.gc())
+                } else {
+                    column.clone()
+                }
             }
             _ => column.clone(),
         }
     };
     let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
-    Ok(RecordBatch::try_new_with_options(batch.schema(), batch.columns().iter().map(compact).collect(), &options)?)
+    Ok(RecordBatch::try_new_with_options(
+        batch.schema(),
+        batch.columns().iter().map(compact).collect(),
+        &options,
+    )?)
 }
 
 /// Batches in a file, which goes when the last copy of this does.
@@ -117,7 +130,11 @@ pub(super) struct Splitter {
 
 impl Splitter {
     pub fn new(context: &Arc<TaskContext>, round: u64) -> Self {
-        Self { context: context.clone(), hasher: RandomState::with_seed(round + 1), parts: (0..PARTS).map(|_| None).collect() }
+        Self {
+            context: context.clone(),
+            hasher: RandomState::with_seed(round + 1),
+            parts: (0..PARTS).map(|_| None).collect(),
+        }
     }
 
     pub fn push(&mut self, batch: &RecordBatch, keys: &[ArrayRef]) -> Result<()> {
@@ -128,7 +145,10 @@ impl Splitter {
         for (part, rows) in self.parts.iter_mut().zip(rows).filter(|(_, rows)| !rows.is_empty()) {
             let (waiting, file) = match part {
                 Some(part) => part,
-                None => part.insert((BatchCoalescer::new(batch.schema(), ROWS_PER_WRITE), PartWriter::new(&self.context, batch)?)),
+                None => part.insert((
+                    BatchCoalescer::new(batch.schema(), ROWS_PER_WRITE),
+                    PartWriter::new(&self.context, batch)?,
+                )),
             };
             waiting.push_batch_with_indices(batch.clone(), &UInt32Array::from(rows))?;
             std::iter::from_fn(|| waiting.next_completed_batch()).try_for_each(|batch| file.push(&batch))?;

@@ -12,7 +12,9 @@ pub(super) fn factor(node: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
     let mut terms = Vec::new();
     for term in split_conjunction_owned(filter.predicate) {
         match term {
-            Expr::BinaryExpr(BinaryExpr { op: Operator::Or, .. }) if !term.is_volatile() => terms.extend(implied(term)),
+            Expr::BinaryExpr(BinaryExpr { op: Operator::Or, .. }) if !term.is_volatile() => {
+                terms.extend(implied(term))
+            }
             term => terms.push(term),
         }
     }
@@ -22,7 +24,8 @@ pub(super) fn factor(node: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
 
 /// Terms that together mean the same as `any`.
 fn implied(any: Expr) -> Vec<Expr> {
-    let mut branches: Vec<_> = split_binary_owned(any, Operator::Or).into_iter().map(split_conjunction_owned).collect();
+    let mut branches: Vec<_> =
+        split_binary_owned(any, Operator::Or).into_iter().map(split_conjunction_owned).collect();
     let in_all = |term: &&Expr| branches.iter().all(|branch| branch.contains(term));
     let mut terms: Vec<_> = branches[0].iter().filter(in_all).cloned().collect();
     branches.iter_mut().for_each(|branch| branch.retain(|term| !terms.contains(term)));
@@ -33,7 +36,9 @@ fn implied(any: Expr) -> Vec<Expr> {
     for table in tables {
         let is_own = |term: &&Expr| table_of(term) == Some(table);
         if !branches.iter().flatten().all(|term| is_own(&term)) {
-            terms.extend(any_of(branches.iter().map(|branch| branch.iter().filter(is_own).cloned().collect())));
+            terms.extend(any_of(
+                branches.iter().map(|branch| branch.iter().filter(is_own).cloned().collect()),
+            ));
         }
     }
     terms.extend(any_of(branches.into_iter()));

@@ -16,15 +16,21 @@ pub(super) fn group_first(node: LogicalPlan) -> Result<Transformed<LogicalPlan>>
     if !has_plain_keys || calls.iter().any(|(_, call)| call.params.args != first.params.args) {
         return Ok(Transformed::no(node));
     }
-    let ids: Vec<_> = (0..first.params.args.len()).map(|position| Column::new_unqualified(format!("{}.{position}", calls[0].0))).collect();
+    let ids: Vec<_> = (0..first.params.args.len())
+        .map(|position| Column::new_unqualified(format!("{}.{position}", calls[0].0)))
+        .collect();
     let values = first.params.args.iter().zip(&ids).map(|(arg, id)| plan::named(arg.clone(), id));
-    let rows = plan::distinct(plan::project(outer.input.as_ref().clone(), outer.group_expr.iter().cloned().chain(values).collect())?)?;
+    let rows = plan::distinct(plan::project(
+        outer.input.as_ref().clone(),
+        outer.group_expr.iter().cloned().chain(values).collect(),
+    )?)?;
     let over_rows = |(name, call): &(&str, &AggregateFunction)| {
         let mut call = AggregateFunction::clone(call);
         (call.params.args, call.params.distinct) = (ids.iter().map(plan::col).collect(), false);
         Expr::AggregateFunction(call).alias(*name)
     };
-    plan::aggregate(rows, outer.group_expr.clone(), calls.iter().map(over_rows).collect()).map(Transformed::yes)
+    plan::aggregate(rows, outer.group_expr.clone(), calls.iter().map(over_rows).collect())
+        .map(Transformed::yes)
 }
 
 fn distinct_call(expr: &Expr) -> Option<(&str, &AggregateFunction)> {

@@ -88,8 +88,12 @@ fn table_rows(scan: &TableScan) -> f64 {
 
 fn sample(scan: &TableScan, columns: &[&Column]) -> Result<Option<RecordBatch>> {
     let schema = scan.source.schema();
-    let positions = columns.iter().map(|column| schema.index_of(&column.name)).collect::<Result<Vec<_>, _>>()?;
-    Ok(TableFiles::of(scan).map(|files| files.sample(&positions)).transpose()?.filter(|rows| rows.num_rows() > 0))
+    let positions =
+        columns.iter().map(|column| schema.index_of(&column.name)).collect::<Result<Vec<_>, _>>()?;
+    Ok(TableFiles::of(scan)
+        .map(|files| files.sample(&positions))
+        .transpose()?
+        .filter(|rows| rows.num_rows() > 0))
 }
 
 /// The share of a sample that passes a scan's filters. A failure here is the scan's to report.
@@ -97,7 +101,8 @@ fn selectivity(scan: &TableScan) -> Option<f64> {
     let Some(filter) = plan::all_of(scan.filters.clone()) else { return Some(1.0) };
     let rows = sample(scan, &Vec::from_iter(filter.column_refs())).ok()??;
     let schema = DFSchema::try_from_qualified_schema(scan.table_name.clone(), &rows.schema()).ok()?;
-    let passed = plan::compile(&filter, &schema).ok()?.evaluate(&rows).ok()?.into_array(rows.num_rows()).ok()?;
+    let passed =
+        plan::compile(&filter, &schema).ok()?.evaluate(&rows).ok()?.into_array(rows.num_rows()).ok()?;
     Some((passed.as_boolean_opt()?.true_count() as f64).max(0.3) / rows.num_rows() as f64)
 }
 

@@ -50,8 +50,11 @@ impl JoinGraph {
         for term in terms {
             let sides = Equality::of(&term).filter(|sides| !sides.null_safe);
             match sides.map(|sides| [sides.left, sides.right].map(|side| (side, graph.inputs_of(side)))) {
-                Some(sides @ [(_, left), (_, right)]) if left.is_power_of_two() && right.is_power_of_two() && left != right => {
-                    let keys = sides.map(|(expr, input)| graph.key(expr, input.trailing_zeros() as usize, estimator));
+                Some(sides @ [(_, left), (_, right)])
+                    if left.is_power_of_two() && right.is_power_of_two() && left != right =>
+                {
+                    let keys = sides
+                        .map(|(expr, input)| graph.key(expr, input.trailing_zeros() as usize, estimator));
                     graph.equate(keys);
                 }
                 _ => graph.terms.push((graph.inputs_of(&term), term)),
@@ -63,7 +66,8 @@ impl JoinGraph {
 
     fn inputs_of(&self, expr: &Expr) -> Inputs {
         let columns = expr.column_refs();
-        let is_read = |input: &Estimated| columns.iter().any(|column| plan::has_column(input.plan.schema(), column));
+        let is_read =
+            |input: &Estimated| columns.iter().any(|column| plan::has_column(input.plan.schema(), column));
         self.inputs.iter().enumerate().filter(|(_, input)| is_read(input)).map(|(input, _)| 1 << input).sum()
     }
 
@@ -75,7 +79,8 @@ impl JoinGraph {
 
     fn equate(&mut self, keys: [Key; 2]) {
         let has = |class: &[Key], key: &Key| class.iter().any(|member| member.expr == key.expr);
-        let mut class: Vec<_> = self.classes.extract_if(.., |class| keys.iter().any(|key| has(class, key))).flatten().collect();
+        let mut class: Vec<_> =
+            self.classes.extract_if(.., |class| keys.iter().any(|key| has(class, key))).flatten().collect();
         for key in keys {
             if !has(&class, &key) {
                 class.push(key);
@@ -85,7 +90,12 @@ impl JoinGraph {
     }
 
     pub fn cheapest(self) -> Result<Estimated> {
-        let leaf = |(input, own): (usize, &Estimated)| Tree { inputs: 1 << input, rows: own.rows, cost: 0.0, sides: None };
+        let leaf = |(input, own): (usize, &Estimated)| Tree {
+            inputs: 1 << input,
+            rows: own.rows,
+            cost: 0.0,
+            sides: None,
+        };
         let mut trees: Vec<_> = self.inputs.iter().enumerate().map(leaf).collect();
         while trees.len() > MOST_SEARCHED {
             self.join_best_pair(&mut trees);
@@ -97,8 +107,12 @@ impl JoinGraph {
                 false => self.best_split(set, &best),
             };
         }
-        let whole = best.pop().flatten().ok_or_else(|| datafusion::common::internal_datafusion_err!("a join of nothing"))?;
-        let constant = self.terms.iter().filter(|(read, _)| *read == 0).map(|(_, term)| term.clone()).collect();
+        let whole = best
+            .pop()
+            .flatten()
+            .ok_or_else(|| datafusion::common::internal_datafusion_err!("a join of nothing"))?;
+        let constant =
+            self.terms.iter().filter(|(read, _)| *read == 0).map(|(_, term)| term.clone()).collect();
         Ok(Estimated { plan: plan::filter(self.plan(&whole)?, constant), rows: whole.rows })
     }
 
@@ -108,7 +122,9 @@ impl JoinGraph {
             self.joined_rows(&trees[left], &trees[right]) / trees[left].rows.max(trees[right].rows)
                 + if self.connects(&trees[left], &trees[right]) { 0.0 } else { 1e9 }
         };
-        if let Some((_, (left, right))) = pairs.map(|pair| (growth(&pair), pair)).min_by(|a, b| a.0.total_cmp(&b.0)) {
+        if let Some((_, (left, right))) =
+            pairs.map(|pair| (growth(&pair), pair)).min_by(|a, b| a.0.total_cmp(&b.0))
+        {
             let other = trees.remove(right);
             trees[left] = self.join(&trees[left], &other);
         }
@@ -116,7 +132,8 @@ impl JoinGraph {
 
     fn best_split(&self, set: usize, best: &[Option<Tree>]) -> Option<Tree> {
         let mut cheapest: Option<Tree> = None;
-        let subsets = std::iter::successors(Some((set - 1) & set), |&subset| Some((subset.checked_sub(1)?) & set));
+        let subsets =
+            std::iter::successors(Some((set - 1) & set), |&subset| Some((subset.checked_sub(1)?) & set));
         for subset in subsets.take_while(|&subset| subset > set ^ subset) {
             let (left, right) = (best[set ^ subset].as_ref()?, best[subset].as_ref()?);
             if cheapest.as_ref().is_none_or(|cheapest| left.cost + right.cost < cheapest.cost) {
@@ -132,19 +149,28 @@ impl JoinGraph {
         let (build, probe) = if left.rows < right.rows { (left, right) } else { (right, left) };
         let probes = if self.connects(left, right) { probe.rows } else { probe.rows * build.rows };
         let cost = left.cost + right.cost + rows + BUILD_COST * build.rows + PROBE_COST * probes;
-        Tree { inputs: left.inputs | right.inputs, rows, cost, sides: Some((build.clone(), probe.clone()).into()) }
+        Tree {
+            inputs: left.inputs | right.inputs,
+            rows,
+            cost,
+            sides: Some((build.clone(), probe.clone()).into()),
+        }
     }
 
     /// For each class on both sides, the key with the fewest values on each.
     fn shared_keys<'g>(&'g self, left: Inputs, right: Inputs) -> impl Iterator<Item = (&'g Key, &'g Key)> {
         let fewest = |class: &'g [Key], inputs: Inputs| {
-            class.iter().filter(|key| inputs >> key.input & 1 == 1).min_by(|a, b| a.distinct.total_cmp(&b.distinct))
+            class
+                .iter()
+                .filter(|key| inputs >> key.input & 1 == 1)
+                .min_by(|a, b| a.distinct.total_cmp(&b.distinct))
         };
         self.classes.iter().filter_map(move |class| fewest(class, left).zip(fewest(class, right)))
     }
 
     fn terms_between(&self, left: Inputs, right: Inputs) -> impl Iterator<Item = &Expr> {
-        let is_between = move |read: Inputs| read & left != 0 && read & right != 0 && read & !(left | right) == 0;
+        let is_between =
+            move |read: Inputs| read & left != 0 && read & right != 0 && read & !(left | right) == 0;
         self.terms.iter().filter(move |(read, _)| is_between(*read)).map(|(_, term)| term)
     }
 
@@ -163,7 +189,11 @@ impl JoinGraph {
         // The columns of a compound key have no more combinations than the smaller table has rows.
         let mut rows = left.rows * right.rows / combinations.min(widest.max(table_rows.0.min(table_rows.1)));
         for term in self.terms_between(left.inputs, right.inputs) {
-            rows = if Equality::of(term).is_some() { rows.min(left.rows.max(right.rows)) } else { rows * GUESSED_SELECTIVITY };
+            rows = if Equality::of(term).is_some() {
+                rows.min(left.rows.max(right.rows))
+            } else {
+                rows * GUESSED_SELECTIVITY
+            };
         }
         rows.clamp(1.0, 1e30)
     }
@@ -173,14 +203,16 @@ impl JoinGraph {
             let input = tree.inputs.trailing_zeros() as usize;
             return Ok(plan::filter(self.inputs[input].plan.clone(), self.own_terms(input)));
         };
-        let keys = self.shared_keys(build.inputs, probe.inputs).map(|(a, b)| a.expr.clone().eq(b.expr.clone()));
+        let keys =
+            self.shared_keys(build.inputs, probe.inputs).map(|(a, b)| a.expr.clone().eq(b.expr.clone()));
         let terms = keys.chain(self.terms_between(build.inputs, probe.inputs).cloned()).collect();
         hash_join(self.plan(build)?, self.plan(probe)?, JoinType::Inner, terms)
     }
 
     /// The terms that read one input alone, among them that its keys in one class are equal.
     fn own_terms(&self, input: usize) -> Vec<Expr> {
-        let mut terms: Vec<_> = self.terms.iter().filter(|(read, _)| *read == 1 << input).map(|(_, term)| term.clone()).collect();
+        let mut terms: Vec<_> =
+            self.terms.iter().filter(|(read, _)| *read == 1 << input).map(|(_, term)| term.clone()).collect();
         for class in &self.classes {
             let own: Vec<_> = class.iter().filter(|key| key.input == input).collect();
             terms.extend(own.windows(2).map(|pair| pair[0].expr.clone().eq(pair[1].expr.clone())));

@@ -32,7 +32,11 @@ fn order(node: LogicalPlan, estimator: &mut Estimator) -> Result<Estimated> {
     stacker::maybe_grow(512 << 10, 8 << 20, || {
         if let LogicalPlan::Join(join) = &node {
             let columns = plan::columns(&node);
-            let joined = if is_reorderable(&node) { order_inner(&node, estimator) } else { choose_sides(join, estimator) }?;
+            let joined = if is_reorderable(&node) {
+                order_inner(&node, estimator)
+            } else {
+                choose_sides(join, estimator)
+            }?;
             return Ok(Estimated { plan: plan::project(joined.plan, columns)?, rows: joined.rows });
         }
         let mut inputs = Vec::new();
@@ -48,10 +52,13 @@ fn order(node: LogicalPlan, estimator: &mut Estimator) -> Result<Estimated> {
 /// Whether a node is an inner join, or stands between two without hiding anything of them.
 fn is_reorderable(node: &LogicalPlan) -> bool {
     match node {
-        LogicalPlan::Join(join) => join.join_type == JoinType::Inner && !terms_of(join).iter().any(Expr::is_volatile),
+        LogicalPlan::Join(join) => {
+            join.join_type == JoinType::Inner && !terms_of(join).iter().any(Expr::is_volatile)
+        }
         LogicalPlan::Filter(filter) => !filter.predicate.is_volatile() && is_reorderable(&filter.input),
         LogicalPlan::Projection(projection) => {
-            projection.expr.iter().all(|expr| matches!(expr, Expr::Column(_))) && is_reorderable(&projection.input)
+            projection.expr.iter().all(|expr| matches!(expr, Expr::Column(_)))
+                && is_reorderable(&projection.input)
         }
         _ => false,
     }
@@ -96,11 +103,19 @@ fn terms_of(join: &Join) -> Vec<Expr> {
 }
 
 /// A join whose keys are all the equalities between its sides.
-pub(super) fn hash_join(build: LogicalPlan, probe: LogicalPlan, kind: JoinType, terms: Vec<Expr>) -> Result<LogicalPlan> {
-    let is_key_of = |side: &LogicalPlan, expr: &Expr| expr.any_column_refs() && plan::reads_only(expr, side.schema());
+pub(super) fn hash_join(
+    build: LogicalPlan,
+    probe: LogicalPlan,
+    kind: JoinType,
+    terms: Vec<Expr>,
+) -> Result<LogicalPlan> {
+    let is_key_of =
+        |side: &LogicalPlan, expr: &Expr| expr.any_column_refs() && plan::reads_only(expr, side.schema());
     let (mut keys, mut not_null, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for term in terms {
-        match Equality::of(&term).and_then(|sides| sides.oriented(|key| is_key_of(&build, key), |key| is_key_of(&probe, key))) {
+        match Equality::of(&term)
+            .and_then(|sides| sides.oriented(|key| is_key_of(&build, key), |key| is_key_of(&probe, key)))
+        {
             Some(sides) => {
                 not_null.extend((!sides.null_safe).then(|| sides.left.clone().is_not_null()));
                 keys.push((sides.left.clone(), sides.right.clone()));
@@ -109,10 +124,15 @@ pub(super) fn hash_join(build: LogicalPlan, probe: LogicalPlan, kind: JoinType, 
         }
     }
     // A join has one rule for the NULLs of all its keys.
-    let nulls = if not_null.len() == keys.len() { NullEquality::NullEqualsNothing } else { NullEquality::NullEqualsNull };
+    let nulls = if not_null.len() == keys.len() {
+        NullEquality::NullEqualsNothing
+    } else {
+        NullEquality::NullEqualsNull
+    };
     if nulls == NullEquality::NullEqualsNull {
         others.extend(not_null);
     }
     let (build, probe) = (Arc::new(build), Arc::new(probe));
-    Join::try_new(build, probe, keys, plan::all_of(others), kind, JoinConstraint::On, nulls, false).map(LogicalPlan::Join)
+    Join::try_new(build, probe, keys, plan::all_of(others), kind, JoinConstraint::On, nulls, false)
+        .map(LogicalPlan::Join)
 }

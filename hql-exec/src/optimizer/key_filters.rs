@@ -38,7 +38,9 @@ pub(super) fn tie_joins_to_scans(plan: Plan, config: &ConfigOptions) -> Result<P
                 sets.push((position, set));
             }
         }
-        Ok(Transformed::yes(Arc::new(JoinExec::new(exec.join.clone(), exec.build.clone(), probe, sets)) as Plan))
+        Ok(Transformed::yes(
+            Arc::new(JoinExec::new(exec.join.clone(), exec.build.clone(), probe, sets)) as Plan
+        ))
     };
     plan.transform_up(tie).data()
 }
@@ -48,9 +50,14 @@ fn filter_scans(plan: Plan, key: &Key, set: &Arc<KeySet>, config: &ConfigOptions
     if plan.fetch().is_some() {
         return Ok(plan);
     }
-    if let Some(scan) = plan.downcast_ref::<DataSourceExec>().filter(|scan| scan.data_source().is::<FileScanConfig>()) {
-        let filtered = scan.data_source().try_pushdown_filters(vec![KeyFilter::on(key.clone(), set)], config)?;
-        return Ok(filtered.updated_node.map_or(plan.clone(), |source| Arc::new(scan.clone().with_data_source(source))));
+    if let Some(scan) =
+        plan.downcast_ref::<DataSourceExec>().filter(|scan| scan.data_source().is::<FileScanConfig>())
+    {
+        let filtered =
+            scan.data_source().try_pushdown_filters(vec![KeyFilter::on(key.clone(), set)], config)?;
+        return Ok(filtered
+            .updated_node
+            .map_or(plan.clone(), |source| Arc::new(scan.clone().with_data_source(source))));
     }
     let Some(column) = key.downcast_ref::<Column>() else { return Ok(plan) };
     let mut inputs: Vec<Plan> = plan.children().into_iter().cloned().collect();
@@ -71,7 +78,10 @@ fn sources(plan: &Plan, column: usize) -> Vec<(usize, Key)> {
         vec![column_of(0, filter.projection().as_ref().map_or(column, |kept| kept[column]))]
     } else if let Some(aggregate) = plan.downcast_ref::<AggregateExec>() {
         let keys = aggregate.group_expr();
-        let key = keys.expr().get(column).filter(|_| !keys.has_grouping_set() && aggregate.limit_options().is_none());
+        let key = keys
+            .expr()
+            .get(column)
+            .filter(|_| !keys.has_grouping_set() && aggregate.limit_options().is_none());
         key.map(|(key, _)| (0, key.clone())).into_iter().collect()
     } else if let Some(exec) = plan.downcast_ref::<JoinExec>() {
         let source = &exec.join.columns[column];

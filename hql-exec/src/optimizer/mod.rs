@@ -50,7 +50,8 @@ static TRIM: LazyLock<Optimizer> = LazyLock::new(|| {
 /// The steps before files are listed.
 pub(crate) fn push_down(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> {
     let plan = plan.transform_up(sharing::inline).data()?;
-    let plan = plan.transform_up(|node| disjunctions::factor(node)?.transform_data(distinct::group_first)).data()?;
+    let plan =
+        plan.transform_up(|node| disjunctions::factor(node)?.transform_data(distinct::group_first)).data()?;
     PUSH_DOWN.optimize(plan, state, |_, _| {})
 }
 

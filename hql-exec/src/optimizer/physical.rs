@@ -40,7 +40,9 @@ fn bytes_read(plan: &LogicalPlan) -> Result<usize> {
     plan.apply(|node| {
         if let LogicalPlan::TableScan(scan) = node {
             let statistics = source_as_provider(&scan.source)?.statistics();
-            bytes += statistics.and_then(|statistics| statistics.total_byte_size.get_value().copied()).unwrap_or(0);
+            bytes += statistics
+                .and_then(|statistics| statistics.total_byte_size.get_value().copied())
+                .unwrap_or(0);
         }
         Ok(TreeNodeRecursion::Continue)
     })?;
@@ -108,7 +110,8 @@ impl ExtensionPlanner for Operators {
             return Ok(Some(SharedExec::plan(inputs[0].clone(), shared.rows())));
         }
         let Some(ordered) = node.as_any().downcast_ref::<Ordered>() else { return Ok(None) };
-        let keys = create_physical_sort_exprs(&ordered.keys, node.schema(), session.execution_props(), context)?;
+        let keys =
+            create_physical_sort_exprs(&ordered.keys, node.schema(), session.execution_props(), context)?;
         Ok(LexOrdering::new(keys).map(|order| OrderedExec::sorting(inputs[0].clone(), order)))
     }
 }

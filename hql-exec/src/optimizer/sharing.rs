@@ -20,8 +20,14 @@ pub(super) fn inline(plan: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
 fn is_summary(plan: &LogicalPlan) -> bool {
     match plan {
         LogicalPlan::Aggregate(_) => true,
-        LogicalPlan::Join(join) if matches!(join.join_type, datafusion::common::JoinType::LeftSemi) => is_summary(&join.left),
-        _ => Shared::of(plan).is_none() && !plan.inputs().is_empty() && plan.inputs().into_iter().all(is_summary),
+        LogicalPlan::Join(join) if matches!(join.join_type, datafusion::common::JoinType::LeftSemi) => {
+            is_summary(&join.left)
+        }
+        _ => {
+            Shared::of(plan).is_none()
+                && !plan.inputs().is_empty()
+                && plan.inputs().into_iter().all(is_summary)
+        }
     }
 }
 

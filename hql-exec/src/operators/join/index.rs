@@ -25,10 +25,22 @@ pub(super) struct KeyIndex {
 }
 
 enum Lookup {
-    Ranked { packing: Packing, codes: Bitmap, before_word: Vec<u32> },
-    Hashed { packing: Packing, numbers: HashMap<u64, u32> },
+    Ranked {
+        packing: Packing,
+        codes: Bitmap,
+        before_word: Vec<u32>,
+    },
+    Hashed {
+        packing: Packing,
+        numbers: HashMap<u64, u32>,
+    },
     /// Any other keys, as bytes. An entry is a key's first row and its number.
-    Encoded { converter: RowConverter, rows: Rows, entries: HashTable<(u32, u32)>, hasher: DefaultHashBuilder },
+    Encoded {
+        converter: RowConverter,
+        rows: Rows,
+        entries: HashTable<(u32, u32)>,
+        hasher: DefaultHashBuilder,
+    },
 }
 
 impl KeyIndex {
@@ -61,7 +73,8 @@ impl KeyIndex {
     }
 
     fn encoded(keys: &[ArrayRef], nulls: NullEquality) -> Result<(Self, Vec<u32>)> {
-        let converter = RowConverter::new(keys.iter().map(|key| SortField::new(key.data_type().clone())).collect())?;
+        let converter =
+            RowConverter::new(keys.iter().map(|key| SortField::new(key.data_type().clone())).collect())?;
         let rows = converter.convert_columns(keys)?;
         let (hasher, unmatchable) = (DefaultHashBuilder::default(), unmatchable(keys, nulls));
         let mut entries: HashTable<(u32, u32)> = HashTable::with_capacity(rows.num_rows());
@@ -72,7 +85,11 @@ impl KeyIndex {
             }
             let next = entries.len() as u32;
             let hash = |&(row, _): &(u32, u32)| hasher.hash_one(bytes(row));
-            entries.entry(hash(&(row, 0)), |&(other, _)| bytes(other) == bytes(row), hash).or_insert((row, next)).get().1
+            entries
+                .entry(hash(&(row, 0)), |&(other, _)| bytes(other) == bytes(row), hash)
+                .or_insert((row, next))
+                .get()
+                .1
         };
         let numbers = (0..rows.num_rows() as u32).map(number).collect();
         let distinct = entries.len();
@@ -87,7 +104,9 @@ impl KeyIndex {
             }
             // A key with a NULL that must not match is not in the table.
             Lookup::Encoded { converter, rows, entries, hasher } => {
-                let find = |key: &[u8]| entries.find(hasher.hash_one(key), |&(row, _)| rows.row(row as usize).data() == key);
+                let find = |key: &[u8]| {
+                    entries.find(hasher.hash_one(key), |&(row, _)| rows.row(row as usize).data() == key)
+                };
                 let wanted = converter.convert_columns(keys)?;
                 Ok(wanted.iter().map(|key| find(key.data()).map_or(ABSENT, |&(_, number)| number)).collect())
             }
@@ -106,7 +125,9 @@ impl KeyIndex {
                 };
                 wanted.iter().map(rank).collect()
             }
-            Lookup::Hashed { numbers, .. } => wanted.iter().map(|code| numbers.get(code).copied().unwrap_or(ABSENT)).collect(),
+            Lookup::Hashed { numbers, .. } => {
+                wanted.iter().map(|code| numbers.get(code).copied().unwrap_or(ABSENT)).collect()
+            }
             Lookup::Encoded { .. } => vec![ABSENT; wanted.len()],
         }
     }
@@ -128,15 +149,19 @@ struct Packing {
 impl Packing {
     fn new(keys: &[ArrayRef]) -> Option<Self> {
         let spans: Vec<_> = keys.iter().map(|key| Span::of(key)).collect::<Option<_>>()?;
-        let length = spans.iter().try_fold(1u64, |length, span| length.checked_mul(span.length.checked_add(1)?))?;
+        let length =
+            spans.iter().try_fold(1u64, |length, span| length.checked_mul(span.length.checked_add(1)?))?;
         Some(Self { spans, length })
     }
 
     fn codes(&self, keys: &[ArrayRef], nulls: NullEquality) -> Result<Vec<u64>> {
         let mut codes = Vec::new();
         for (position, (key, &span)) in keys.iter().zip(&self.spans).enumerate() {
-            let values = integers(key).ok_or_else(|| internal_datafusion_err!("the keys of a join differ in type"))?;
-            let digit = |&value: &i64| Some(span.offset(value)).filter(|&digit| digit < span.length).unwrap_or(NO_CODE);
+            let values =
+                integers(key).ok_or_else(|| internal_datafusion_err!("the keys of a join differ in type"))?;
+            let digit = |&value: &i64| {
+                Some(span.offset(value)).filter(|&digit| digit < span.length).unwrap_or(NO_CODE)
+            };
             let mut digits: Vec<u64> = values.iter().map(digit).collect();
             if let Some(valid) = key.nulls() {
                 let null = if nulls == NullEquality::NullEqualsNull { span.length } else { NO_CODE };
@@ -144,7 +169,11 @@ impl Packing {
             }
             if position > 0 {
                 for (digit, &code) in digits.iter_mut().zip(&codes) {
-                    *digit = if code == NO_CODE || *digit == NO_CODE { NO_CODE } else { code * (span.length + 1) + *digit };
+                    *digit = if code == NO_CODE || *digit == NO_CODE {
+                        NO_CODE
+                    } else {
+                        code * (span.length + 1) + *digit
+                    };
                 }
             }
             codes = digits;

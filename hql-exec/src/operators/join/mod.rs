@@ -99,13 +99,34 @@ impl JoinExec {
         let (build, probe, kind) = (stock.left(), stock.right(), *stock.join_type());
         let (schema, columns) = build_join_schema(&build.schema(), &probe.schema(), &kind);
         let (keys, nulls, filter) = (stock.on().to_vec(), stock.null_equality(), stock.filter().cloned());
-        let join = Join { kind, keys, nulls, filter, columns, schema: Arc::new(schema), build_schema: build.schema() };
+        let join = Join {
+            kind,
+            keys,
+            nulls,
+            filter,
+            columns,
+            schema: Arc::new(schema),
+            build_schema: build.schema(),
+        };
         Self::new(Arc::new(join), build.clone(), probe.clone(), vec![])
     }
 
-    pub fn new(join: Arc<Join>, build: Arc<dyn ExecutionPlan>, probe: Arc<dyn ExecutionPlan>, key_sets: Vec<(usize, Arc<KeySet>)>) -> Self {
+    pub fn new(
+        join: Arc<Join>,
+        build: Arc<dyn ExecutionPlan>,
+        probe: Arc<dyn ExecutionPlan>,
+        key_sets: Vec<(usize, Arc<KeySet>)>,
+    ) -> Self {
         let properties = properties(join.schema.clone(), probe.output_partitioning().partition_count());
-        Self { join, build, probe, key_sets, building: Mutex::default(), properties, metrics: ExecutionPlanMetricsSet::new() }
+        Self {
+            join,
+            build,
+            probe,
+            key_sets,
+            building: Mutex::default(),
+            properties,
+            metrics: ExecutionPlanMetricsSet::new(),
+        }
     }
 }
 
@@ -122,26 +143,53 @@ impl ExecutionPlan for JoinExec {
         vec![&self.build, &self.probe]
     }
 
-    fn apply_expressions(&self, _: &mut dyn FnMut(&Key) -> Result<TreeNodeRecursion>) -> Result<TreeNodeRecursion> {
+    fn apply_expressions(
+        &self,
+        _: &mut dyn FnMut(&Key) -> Result<TreeNodeRecursion>,
+    ) -> Result<TreeNodeRecursion> {
         Ok(TreeNodeRecursion::Continue)
     }
 
-    fn with_new_children(self: Arc<Self>, children: Vec<Arc<dyn ExecutionPlan>>) -> Result<Arc<dyn ExecutionPlan>> {
+    fn with_new_children(
+        self: Arc<Self>,
+        children: Vec<Arc<dyn ExecutionPlan>>,
+    ) -> Result<Arc<dyn ExecutionPlan>> {
         let join = Join { build_schema: children[0].schema(), ..Join::clone(&self.join) };
-        Ok(Arc::new(Self::new(Arc::new(join), children[0].clone(), children[1].clone(), self.key_sets.clone())))
+        Ok(Arc::new(Self::new(
+            Arc::new(join),
+            children[0].clone(),
+            children[1].clone(),
+            self.key_sets.clone(),
+        )))
     }
 
-    fn try_swapping_with_projection(&self, projection: &ProjectionExec) -> Result<Option<Arc<dyn ExecutionPlan>>> {
+    fn try_swapping_with_projection(
+        &self,
+        projection: &ProjectionExec,
+    ) -> Result<Option<Arc<dyn ExecutionPlan>>> {
         try_embed_projection(projection, self)
     }
 
     fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
         let run = Run { join: self.join.clone(), context: context.clone(), splits: 0 };
         let start_building = || {
-            let (build, context, probes) = (self.build.clone(), context.clone(), self.properties.partitioning.partition_count());
-            vec![run.build(Box::new(|| Ok(execute_stream(build, context)?.boxed())), probes, self.key_sets.clone()); probes]
+            let (build, context, probes) =
+                (self.build.clone(), context.clone(), self.properties.partitioning.partition_count());
+            vec![
+                run.build(
+                    Box::new(|| Ok(execute_stream(build, context)?.boxed())),
+                    probes,
+                    self.key_sets.clone()
+                );
+                probes
+            ]
         };
-        let building = self.building.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(start_building).pop();
+        let building = self
+            .building
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get_or_insert_with(start_building)
+            .pop();
         let building = building.ok_or_else(|| internal_datafusion_err!("a join was started twice"))?;
         let (probe, task) = (self.probe.clone(), context.clone());
         let batches = run.probe(building, Box::new(move || Ok(probe.execute(partition, task)?.boxed())));

@@ -59,7 +59,9 @@ impl Probe {
             mark(&mut self.build_matched, &build_rows);
             mark(&mut cursor.matched, &probe_rows);
             if self.join.keeps_pairs() {
-                return self.pairs(&self.join.columns, &self.join.schema, build_rows, cursor, probe_rows).map(Some);
+                return self
+                    .pairs(&self.join.columns, &self.join.schema, build_rows, cursor, probe_rows)
+                    .map(Some);
             }
         }
         let keeps = self.join.keeps_of_probe();
@@ -67,7 +69,14 @@ impl Probe {
             return Ok(None);
         }
         let rows = kept(&cursor.matched, keeps);
-        assemble(&self.join.columns, &self.join.schema, rows.len(), &Picked::Nulls, &Picked::Rows(&cursor.batch, rows.into())).map(Some)
+        assemble(
+            &self.join.columns,
+            &self.join.schema,
+            rows.len(),
+            &Picked::Nulls,
+            &Picked::Rows(&cursor.batch, rows.into()),
+        )
+        .map(Some)
     }
 
     /// Without pairs to make or a condition to test, having the key is all that counts.
@@ -87,8 +96,16 @@ impl Probe {
     /// About a batch of the pairs of build and probe rows that match.
     fn next_pairs(&self, cursor: &mut Cursor) -> Result<(Vec<u32>, Vec<u32>)> {
         let (build_rows, probe_rows) = self.pairs_by_key(cursor);
-        let Some(filter) = self.join.filter.as_ref().filter(|_| !build_rows.is_empty()) else { return Ok((build_rows, probe_rows)) };
-        let candidates = self.pairs(filter.column_indices(), filter.schema(), build_rows.clone(), cursor, probe_rows.clone())?;
+        let Some(filter) = self.join.filter.as_ref().filter(|_| !build_rows.is_empty()) else {
+            return Ok((build_rows, probe_rows));
+        };
+        let candidates = self.pairs(
+            filter.column_indices(),
+            filter.schema(),
+            build_rows.clone(),
+            cursor,
+            probe_rows.clone(),
+        )?;
         let passed = filter.expression().evaluate(&candidates)?.into_array(build_rows.len())?;
         let passed = match passed.as_boolean() {
             passed if arrow::array::Array::null_count(passed) > 0 => prep_null_mask_filter(passed),
@@ -107,9 +124,13 @@ impl Probe {
             }
             probe_rows.truncate(found);
             cursor.row = cursor.keys.len();
-            return (probe_rows.iter().map(|&row| rows[cursor.keys[row as usize] as usize]).collect(), probe_rows);
+            return (
+                probe_rows.iter().map(|&row| rows[cursor.keys[row as usize] as usize]).collect(),
+                probe_rows,
+            );
         }
-        let (mut build_rows, mut probe_rows) = (Vec::with_capacity(self.batch_size), Vec::with_capacity(self.batch_size));
+        let (mut build_rows, mut probe_rows) =
+            (Vec::with_capacity(self.batch_size), Vec::with_capacity(self.batch_size));
         // A semi join needs only one match for a probe row.
         let one_is_enough = matches!(self.join.kind, JoinType::RightSemi | JoinType::RightAnti);
         while cursor.row < cursor.keys.len() && build_rows.len() < self.batch_size {
@@ -130,10 +151,21 @@ impl Probe {
         (build_rows, probe_rows)
     }
 
-    fn pairs(&self, columns: &[ColumnIndex], schema: &SchemaRef, build_rows: Vec<u32>, cursor: &Cursor, probe_rows: Vec<u32>) -> Result<RecordBatch> {
+    fn pairs(
+        &self,
+        columns: &[ColumnIndex],
+        schema: &SchemaRef,
+        build_rows: Vec<u32>,
+        cursor: &Cursor,
+        probe_rows: Vec<u32>,
+    ) -> Result<RecordBatch> {
         let count = build_rows.len();
         let is_whole = count == cursor.keys.len() && self.table.unique_rows().is_some();
-        let probe = if is_whole { Picked::All(&cursor.batch) } else { Picked::Rows(&cursor.batch, probe_rows.into()) };
+        let probe = if is_whole {
+            Picked::All(&cursor.batch)
+        } else {
+            Picked::Rows(&cursor.batch, probe_rows.into())
+        };
         assemble(columns, schema, count, &Picked::Rows(&self.table.rows, build_rows.into()), &probe)
     }
 
@@ -153,7 +185,13 @@ impl Probe {
         let rows = UInt32Array::from(kept(&matched, join.keeps_of_build()));
         (0..rows.len()).step_by(batch_size).map(move |start| {
             let count = batch_size.min(rows.len() - start);
-            assemble(&join.columns, &join.schema, count, &Picked::Rows(&table.rows, rows.slice(start, count)), &Picked::Nulls)
+            assemble(
+                &join.columns,
+                &join.schema,
+                count,
+                &Picked::Rows(&table.rows, rows.slice(start, count)),
+                &Picked::Nulls,
+            )
         })
     }
 }
@@ -165,10 +203,20 @@ fn mark(matched: &mut [bool], rows: &[u32]) {
 }
 
 fn kept(matched: &[bool], keeps: Keeps) -> Vec<u32> {
-    (0u32..).zip(matched).filter(|&(_, &matched)| matched == (keeps == Keeps::Matched)).map(|(row, _)| row).collect()
+    (0u32..)
+        .zip(matched)
+        .filter(|&(_, &matched)| matched == (keeps == Keeps::Matched))
+        .map(|(row, _)| row)
+        .collect()
 }
 
-fn assemble(columns: &[ColumnIndex], schema: &SchemaRef, rows: usize, build: &Picked, probe: &Picked) -> Result<RecordBatch> {
+fn assemble(
+    columns: &[ColumnIndex],
+    schema: &SchemaRef,
+    rows: usize,
+    build: &Picked,
+    probe: &Picked,
+) -> Result<RecordBatch> {
     let column = |(column, field): (&ColumnIndex, &arrow::datatypes::FieldRef)| -> Result<ArrayRef> {
         Ok(match if column.side == JoinSide::Left { build } else { probe } {
             Picked::All(batch) => batch.column(column.index).clone(),
@@ -177,5 +225,9 @@ fn assemble(columns: &[ColumnIndex], schema: &SchemaRef, rows: usize, build: &Pi
         })
     };
     let arrays = columns.iter().zip(schema.fields()).map(column).collect::<Result<_>>()?;
-    Ok(RecordBatch::try_new_with_options(schema.clone(), arrays, &RecordBatchOptions::new().with_row_count(Some(rows)))?)
+    Ok(RecordBatch::try_new_with_options(
+        schema.clone(),
+        arrays,
+        &RecordBatchOptions::new().with_row_count(Some(rows)),
+    )?)
 }

@@ -70,7 +70,9 @@ impl Run {
             batches.push(batch);
             if !fits || rows >= u32::MAX as usize {
                 if self.splits == MOST_SPLITS {
-                    return Err(DataFusionError::ResourcesExhausted("too many rows of a join have the same key".into()));
+                    return Err(DataFusionError::ResourcesExhausted(
+                        "too many rows of a join have the same key".into(),
+                    ));
                 }
                 let input = stream::iter(batches).map(Ok).chain(input).boxed();
                 let build = self.split(input, Join::build_keys).await?;
@@ -84,7 +86,11 @@ impl Run {
         Ok(Side::InMemory(Arc::new(Table::new(&self.join, rows, memory)?)))
     }
 
-    async fn split(&self, mut input: Batches, keys: fn(&Join, &RecordBatch) -> Result<Vec<arrow::array::ArrayRef>>) -> Result<Vec<Part>> {
+    async fn split(
+        &self,
+        mut input: Batches,
+        keys: fn(&Join, &RecordBatch) -> Result<Vec<arrow::array::ArrayRef>>,
+    ) -> Result<Vec<Part>> {
         let mut splitter = Splitter::new(&self.context, self.splits);
         while let Some(batch) = input.try_next().await? {
             splitter.push(&batch, &keys(&self.join, &batch)?)?;
@@ -98,7 +104,8 @@ impl Run {
             let built = building.await.map_err(DataFusionError::Shared)?;
             match &built.side {
                 Side::InMemory(table) => {
-                    let is_futile = table.index.distinct == 0 && self.join.keeps_of_probe() != Keeps::Unmatched;
+                    let is_futile =
+                        table.index.distinct == 0 && self.join.keeps_of_probe() != Keeps::Unmatched;
                     let input = if is_futile { stream::empty().boxed() } else { input()? };
                     Ok(self.probe_table(table.clone(), built, input))
                 }
@@ -122,10 +129,15 @@ impl Run {
         let step = |state: Option<(Probe, Option<Cursor>, Batches, Arc<Built>)>| async move {
             let Some((mut probe, mut cursor, mut input, built)) = state else { return Ok(None) };
             loop {
-                if let Some(batch) = cursor.as_mut().map(|cursor| probe.advance(cursor)).transpose()?.flatten() {
+                if let Some(batch) =
+                    cursor.as_mut().map(|cursor| probe.advance(cursor)).transpose()?.flatten()
+                {
                     // A join can multiply rows for long without reading, and must still be cancellable.
                     tokio::task::consume_budget().await;
-                    return Ok(Some((stream::iter([Ok(batch)]).left_stream(), Some((probe, cursor, input, built)))));
+                    return Ok(Some((
+                        stream::iter([Ok(batch)]).left_stream(),
+                        Some((probe, cursor, input, built)),
+                    )));
                 }
                 match input.try_next().await? {
                     Some(batch) => cursor = Some(probe.start(batch)?),
@@ -134,7 +146,10 @@ impl Run {
             }
             probe.finish();
             let leftovers = built.is_last_to_end().then(|| probe.leftovers());
-            Ok::<_, DataFusionError>(Some((stream::iter(leftovers.into_iter().flatten()).right_stream(), None)))
+            Ok::<_, DataFusionError>(Some((
+                stream::iter(leftovers.into_iter().flatten()).right_stream(),
+                None,
+            )))
         };
         stream::try_unfold(Some((probe, None, input, built)), step).try_flatten().boxed()
     }

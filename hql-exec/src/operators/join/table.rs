@@ -24,7 +24,12 @@ pub(super) struct Table {
 impl Table {
     pub fn new(join: &Join, rows: RecordBatch, memory: MemoryReservation) -> Result<Self> {
         let (index, numbers) = KeyIndex::new(&join.build_keys(&rows)?, join.nulls)?;
-        let keyed = || (0u32..).zip(&numbers).filter(|&(_, &number)| number != ABSENT).map(|(row, &number)| (row, number as usize));
+        let keyed = || {
+            (0u32..)
+                .zip(&numbers)
+                .filter(|&(_, &number)| number != ABSENT)
+                .map(|(row, &number)| (row, number as usize))
+        };
         let mut by_key = vec![0; keyed().count()];
         let mut starts = Vec::new();
         if by_key.len() == index.distinct {

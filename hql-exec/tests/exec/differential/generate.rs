@@ -59,7 +59,11 @@ impl Generator {
             7 => {
                 let order = "a nulls first, b desc nulls last, c nulls last, s nulls first";
                 let (rows, limit) = (self.select(outer, depth - 1), 1 + self.below(3));
-                format!("select * from ({rows}) {} order by {order} limit {limit} offset {}", self.alias(), self.below(2))
+                format!(
+                    "select * from ({rows}) {} order by {order} limit {limit} offset {}",
+                    self.alias(),
+                    self.below(2)
+                )
             }
             _ => self.select(outer, depth),
         }
@@ -82,7 +86,12 @@ impl Generator {
                 let key = self.column(&scope.own);
                 rest += &format!(" group by {key}, {text}");
                 if self.below(2) == 0 {
-                    rest += &format!(" having {} {} {}", self.aggregate(&scope), self.comparison(), self.number());
+                    rest += &format!(
+                        " having {} {} {}",
+                        self.aggregate(&scope),
+                        self.comparison(),
+                        self.number()
+                    );
                 }
                 [key, self.aggregate(&scope), self.aggregate(&scope)]
             }
@@ -93,7 +102,10 @@ impl Generator {
             3 => [self.column(&scope.own), self.window(&scope), self.window(&scope)],
             _ => [self.column(&scope.own), self.integer(&scope, 2, depth), self.integer(&scope, 1, 0)],
         };
-        format!("select {}{a} as a, {b} as b, {c} as c, {text} as s {rest}", self.one_of(&["", "", "", "distinct "]))
+        format!(
+            "select {}{a} as a, {b} as b, {c} as c, {text} as s {rest}",
+            self.one_of(&["", "", "", "distinct "])
+        )
     }
 
     fn from(&mut self, scope: &mut Scope, depth: usize) -> String {
@@ -111,7 +123,10 @@ impl Generator {
             if self.below(2) == 0 {
                 on += &format!(" {} {}", self.one_of(&["and", "and", "or"]), self.condition(scope, 1, 0));
             }
-            from += &format!(" {} join {right} on {on}", self.one_of(&["inner", "inner", "left", "right", "full"]));
+            from += &format!(
+                " {} join {right} on {on}",
+                self.one_of(&["inner", "inner", "left", "right", "full"])
+            );
         }
         from
     }
@@ -135,7 +150,8 @@ impl Generator {
 
     /// It reads no outer column, which would make it the outer query's aggregate.
     fn aggregate(&mut self, scope: &Scope) -> String {
-        match self.one_of(&["count(*", "count(", "count(distinct ", "sum(", "sum(distinct ", "min(", "max("]) {
+        match self.one_of(&["count(*", "count(", "count(distinct ", "sum(", "sum(distinct ", "min(", "max("])
+        {
             "count(*" => "count(*)".into(),
             call => format!("{call}{})", self.column(&scope.own)),
         }
@@ -143,10 +159,18 @@ impl Generator {
 
     /// Only functions and frames that treat equal rows alike, so that ties cannot change the answer.
     fn window(&mut self, scope: &Scope) -> String {
-        let partition = if self.below(2) == 0 { format!("partition by {}", self.column(&scope.own)) } else { String::new() };
+        let partition = if self.below(2) == 0 {
+            format!("partition by {}", self.column(&scope.own))
+        } else {
+            String::new()
+        };
         let direction = self.one_of(&["nulls first", "nulls last", "desc nulls first", "desc nulls last"]);
         let order = format!("order by {} {direction}", self.column(&scope.own));
-        let frame = self.one_of(&["1 preceding and 1 following", "current row and unbounded following", "2 preceding and 1 preceding"]);
+        let frame = self.one_of(&[
+            "1 preceding and 1 following",
+            "current row and unbounded following",
+            "2 preceding and 1 preceding",
+        ]);
         let aggregate = self.aggregate(scope).replace("distinct ", "");
         match self.below(5) {
             0 => format!("{}() over ({partition} {order})", self.one_of(&["rank", "dense_rank"])),
@@ -166,7 +190,11 @@ impl Generator {
             5 => format!("{}({}, {})", self.one_of(&["coalesce", "nullif"]), part(self), part(self)),
             6 => {
                 let condition = self.condition(scope, size - 1, depth);
-                format!("case when {condition} then {} when not {condition} then {} end", part(self), part(self))
+                format!(
+                    "case when {condition} then {} when not {condition} then {} end",
+                    part(self),
+                    part(self)
+                )
             }
             7 | 8 if depth > 0 => {
                 let (inner, rest) = self.subquery(scope, depth);
@@ -193,7 +221,9 @@ impl Generator {
             }
             9 if depth > 0 => {
                 let (inner, rest) = self.subquery(scope, depth);
-                let pair = |generator: &mut Self, scope: &Scope| format!("{}, {}", generator.column(&scope.own), generator.column(&scope.own));
+                let pair = |generator: &mut Self, scope: &Scope| {
+                    format!("{}, {}", generator.column(&scope.own), generator.column(&scope.own))
+                };
                 format!("(({}) {not}in (select {} {rest}))", pair(self, scope), pair(self, &inner))
             }
             _ => format!("({} {} {})", self.column(&scope.own), self.comparison(), value(self)),
@@ -203,7 +233,11 @@ impl Generator {
     /// A subquery's scope, and its text from `FROM` on.
     fn subquery(&mut self, outer: &Scope, depth: usize) -> (Scope, String) {
         let mut scope = Scope { own: vec![], outer: outer.all() };
-        let mut rest = format!("from {} where {}", self.from(&mut scope, depth - 1), self.condition(&scope, 1, depth - 1));
+        let mut rest = format!(
+            "from {} where {}",
+            self.from(&mut scope, depth - 1),
+            self.condition(&scope, 1, depth - 1)
+        );
         if self.below(2) == 0 {
             rest += &format!(" and {} = {}", self.column(&scope.own), self.column(&scope.outer));
         }

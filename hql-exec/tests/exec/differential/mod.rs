@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use generate::{Generator, TABLES};
 
-type Rows = Vec<Vec<Option<String>>>;
+type Rows = Vec<Vec<String>>;
 
 struct Both {
     hql: Session,
@@ -47,9 +47,9 @@ impl Both {
         let mut statement = self.sqlite.prepare(sql)?;
         let width = statement.column_count();
         let text = |value| match value {
-            Value::Integer(number) => Some(number.to_string()),
-            Value::Text(text) => Some(text),
-            _ => None,
+            Value::Integer(number) => number.to_string(),
+            Value::Text(text) => text,
+            _ => "NULL".into(),
         };
         statement.query_map([], |row| (0..width).map(|column| row.get(column).map(text)).collect())?.collect()
     }
@@ -69,7 +69,8 @@ fn random_queries_agree_with_sqlite() {
                 both.execute(&format!("insert into {table} values {}", rows.join(", ")));
             }
         }
-        with_rows += (0..50).filter(|query| !both.compare(&generator.query(1 + query % 2)).is_empty()).count();
+        with_rows +=
+            (0..50).filter(|query| !both.compare(&generator.query(1 + query % 2)).is_empty()).count();
     }
     assert!(with_rows as u64 > seeds * 20, "only {with_rows} queries had rows");
 }
@@ -82,13 +83,19 @@ fn large_joins_agree_with_sqlite_in_memory_and_spilled() {
     both.execute("insert into digits values (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)");
     let numbers = "select a.d + 10 * b.d + 100 * c.d + 1000 * e.d + 10000 * f.d as n from digits a, digits b, digits c, digits e, digits f";
     for (table, key, rows) in [("l", "n % 50000", 70_000), ("r", "n * 3 % 90000", 60_000)] {
-        both.execute(&format!("create table {table} (n bigint, dense bigint, sparse bigint, label varchar(40))"));
+        both.execute(&format!(
+            "create table {table} (n bigint, dense bigint, sparse bigint, label varchar(40))"
+        ));
         let key = format!("case when n % 97 > 0 then {key} end");
         both.execute(&format!(
             "insert into {table} select n, {key}, {key} * 1000003, 'a rather long label ' || {key} from ({numbers}) t where n < {rows}"
         ));
     }
-    both.sqlite.execute_batch("create index i1 on r (dense); create index i2 on r (sparse); create index i3 on r (label)").unwrap();
+    both.sqlite
+        .execute_batch(
+            "create index i1 on r (dense); create index i2 on r (sparse); create index i3 on r (label)",
+        )
+        .unwrap();
     for memory in ["1g", "6m"] {
         both.hql.set("hql.memory.limit", memory).unwrap();
         for (key, kind) in [("dense", "inner"), ("sparse", "left"), ("label", "full"), ("dense", "right")] {

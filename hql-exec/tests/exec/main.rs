@@ -1,0 +1,3 @@
+//! Tests of the library that a script cannot express.
+
+mod differential;
