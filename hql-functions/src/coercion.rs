@@ -137,3 +137,18 @@ pub(crate) fn nested(
         _ => return None,
     })
 }
+
+/// The type in which two values are ordered: as [`common_type`], but a string gives way to the other side.
+pub(crate) fn comparison_type(a: &HiveType, b: &HiveType) -> Option<HiveType> {
+    use Group::*;
+    let one_way = |a: &HiveType, b: &HiveType| match (Group::of(a), Group::of(b)) {
+        (Text, Time | Interval | Boolean | Binary) => Some(b.clone()),
+        (Text | Boolean, other) if other.is_numeric() => Some(HiveType::Double),
+        (Time, other) if other.is_numeric() => {
+            Some(if *a == HiveType::Timestamp { HiveType::Double } else { HiveType::String })
+        }
+        (Nested, Nested) => nested(a, b, comparison_type),
+        _ => None,
+    };
+    one_way(a, b).or_else(|| one_way(b, a)).or_else(|| common_type(a, b))
+}

@@ -21,15 +21,20 @@ pub struct Context {
     pub strict_timestamp_conversion: bool,
 }
 
+impl Context {
+    /// For kernels that read nothing of the session.
+    pub(crate) const TIMELESS: Self = Self {
+        zone: TimeZone::UTC,
+        now: Timestamp::UNIX_EPOCH,
+        database: String::new(),
+        user: String::new(),
+        integer_timestamps_in_seconds: false,
+        strict_timestamp_conversion: false,
+    };
+}
+
 impl Default for Context {
     fn default() -> Self {
-        Self {
-            zone: TimeZone::UTC,
-            now: Timestamp::now(),
-            database: "default".to_owned(),
-            user: String::new(),
-            integer_timestamps_in_seconds: false,
-            strict_timestamp_conversion: false,
-        }
+        Self { now: Timestamp::now(), database: "default".to_owned(), ..Self::TIMELESS }
     }
 }

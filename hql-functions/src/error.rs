@@ -29,6 +29,9 @@ pub enum Error {
     /// No conversion leads from one type to the other.
     #[error("Cannot cast {from} to {to}")]
     Cast { from: HiveType, to: HiveType },
+    /// No type lets the two be compared.
+    #[error("Argument type mismatch: cannot compare {left} with {right}")]
+    Incomparable { left: HiveType, right: HiveType },
     /// A struct has no such field, or the value is no struct.
     #[error("Cannot find field {name} in {within}{}", suggestion(nearest))]
     UnknownField { name: String, within: HiveType, nearest: Option<String> },

@@ -3,12 +3,22 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use crate::aggregates::hypothetical;
 use crate::error::nearest;
 use crate::frame::{Body, Call, Function, Kind, TableCall, fold};
 use crate::{Aggregate, AggregateOptions, Context, Error, Result, Typed, Window};
 
 /// Each family's title in the reference, and its rows. A title may have several lists.
 static FAMILIES: &[(&str, &[Function])] = &[
+    ("Operators", crate::operators::arithmetic::FUNCTIONS),
+    ("Operators", crate::operators::bits::FUNCTIONS),
+    ("Operators", crate::operators::comparison::FUNCTIONS),
+    ("Operators", crate::operators::like::FUNCTIONS),
+    ("Operators", crate::operators::logic::FUNCTIONS),
+    ("Operators", crate::operators::access::FUNCTIONS),
+    ("Conditions", crate::operators::conditional::FUNCTIONS),
+    ("Conversions", crate::casts::FUNCTIONS),
+    ("Mathematics", crate::maths::FUNCTIONS),
     ("Strings", crate::strings::build::FUNCTIONS),
     ("Strings", crate::strings::cut::FUNCTIONS),
     ("Strings", crate::strings::search::FUNCTIONS),
@@ -30,6 +40,8 @@ static FAMILIES: &[(&str, &[Function])] = &[
     ("Hashes, encodings and encryption", crate::bytes::cipher::FUNCTIONS),
     ("Masking", crate::masks::FUNCTIONS),
     ("Session", crate::session::FUNCTIONS),
+    ("Aggregates", crate::aggregates::FUNCTIONS),
+    ("Window functions", crate::windows::FUNCTIONS),
     ("Table functions", crate::tables::FUNCTIONS),
 ];
 
@@ -79,7 +91,13 @@ pub fn call(name: &str, args: Vec<Typed>, cx: &Context) -> Result<Typed> {
 pub fn aggregate(name: &str, args: Vec<Typed>, options: AggregateOptions, cx: &Context) -> Result<Aggregate> {
     let call = begin(name, args, cx)?;
     match call.function.body {
-        Body::Aggregate(bind) => bind(call, options),
+        Body::Aggregate(bind) if options.within_group.is_empty() || call.function.ordered => {
+            bind(call, options)
+        }
+        _ if !options.within_group.is_empty() => match hypothetical::NAMES.contains(&call.function.name) {
+            true => hypothetical::bind(call, options),
+            false => Err(call.wrong("WITHIN GROUP is not supported")),
+        },
         _ => Err(misplaced(call.function)),
     }
 }

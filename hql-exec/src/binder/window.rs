@@ -149,7 +149,7 @@ impl Binder<'_> {
         }
         let bound = hql_functions::window(name, self.arguments(call, scope, rows)?, &self.functions)?;
         let mut function = WindowFunction::new(bound.function, bound.args);
-        if call.null_treatment == Some(ast::NullTreatment::Ignore) {
+        if bound.ignore_nulls || call.null_treatment == Some(ast::NullTreatment::Ignore) {
             function.params.null_treatment = Some(NullTreatment::IgnoreNulls);
         }
         Ok(BoundCall { function, data_type: bound.data_type, finish: bound.finish })

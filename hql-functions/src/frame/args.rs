@@ -46,6 +46,27 @@ impl<'a> Args<'a> {
         Ok(Self { values: values.collect::<Result<_>>()?, name, rows, types, result, arrow_result, cx })
     }
 
+    /// Runs a kernel of one argument on an array, such as the items of a list.
+    pub fn run(
+        name: &'static str,
+        array: &ArrayRef,
+        from: &HiveType,
+        result: &HiveType,
+        cx: &Context,
+        kernel: fn(&Args) -> Result<ArrayRef>,
+    ) -> Result<ArrayRef> {
+        let (values, types) = (vec![(array.clone(), false)], std::slice::from_ref(from));
+        kernel(&Args {
+            values,
+            name,
+            rows: array.len(),
+            types,
+            result,
+            arrow_result: &hql_storage::arrow_type(result),
+            cx,
+        })
+    }
+
     pub fn len(&self) -> usize {
         self.values.len()
     }

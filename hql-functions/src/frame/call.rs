@@ -34,6 +34,15 @@ impl Call<'_> {
         (0..self.args.len()).zip(params).try_for_each(|(index, param)| self.convert(index, *param))
     }
 
+    /// Leaves a number as it is, and makes a string or a bare NULL a `DOUBLE`.
+    pub fn number(&mut self, index: usize) -> Result<()> {
+        if self.data_type(index).is_numeric() { Ok(()) } else { self.convert(index, super::DOUBLE) }
+    }
+
+    pub fn into_args<const N: usize>(mut self) -> Result<[Typed; N]> {
+        std::mem::take(&mut self.args).try_into().map_err(|args| Self { args, ..self }.wrong_count())
+    }
+
     pub fn cast(&mut self, index: usize, to: &HiveType) -> Result<()> {
         let arg = std::mem::replace(&mut self.args[index], Typed::null());
         self.args[index] = cast(arg, to, self.cx)?;
@@ -66,7 +75,17 @@ impl Call<'_> {
         result: HiveType,
         kernel: impl Fn(&Args) -> Result<ArrayRef> + Send + Sync + 'static,
     ) -> Typed {
-        udf::bind(self.function.name, self.function.volatile, self.args, result, self.cx, Box::new(kernel))
+        let nature = if self.function.volatile { udf::Nature::Volatile } else { udf::Nature::Pure };
+        udf::bind(self.function.name, nature, self.args, result, self.cx, Box::new(kernel))
+    }
+
+    /// As [`Self::kernel`], for one that gives NULL whenever an argument is NULL, which the optimiser can use.
+    pub fn strict_kernel(
+        self,
+        result: HiveType,
+        kernel: impl Fn(&Args) -> Result<ArrayRef> + Send + Sync + 'static,
+    ) -> Typed {
+        udf::apply(self.function.name, self.args, result, self.cx, kernel)
     }
 
     pub fn wrong_count(&self) -> Error {

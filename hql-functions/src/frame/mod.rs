@@ -18,6 +18,7 @@ mod prepared;
 mod row;
 mod slices;
 mod udf;
+mod vector;
 
 pub(crate) use args::Args;
 pub(crate) use budget::Budget;
@@ -31,3 +32,4 @@ pub(crate) use row::{Body, aggregate_function, custom, scalar, table_function, w
 pub use row::{Function, Kind, TableCall};
 pub(crate) use slices::Slices;
 pub(crate) use udf::{apply, fold};
+pub(crate) use vector::{one_nan, with_float, with_integer};

@@ -44,6 +44,11 @@ impl Param {
         Self { accepts: |group| group == Group::Text, expected: "a string", ..self }
     }
 
+    /// Accepts whatever is not nested.
+    pub(crate) const fn any_primitive(self) -> Self {
+        Self { accepts: PRIMITIVE.accepts, expected: PRIMITIVE.expected, ..self }
+    }
+
     /// Accepts only the integer types.
     pub(crate) const fn integer_only(self) -> Self {
         Self { accepts: |group| group == Group::Integer, expected: "an integer", ..self }

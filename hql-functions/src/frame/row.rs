@@ -44,6 +44,7 @@ pub struct Function {
     /// the first `[` on are optional, and `...` allows any number more.
     parameters: &'static str,
     pub(crate) volatile: bool,
+    pub(crate) ordered: bool,
     pub(crate) body: Body,
 }
 
@@ -109,7 +110,7 @@ pub(crate) const fn table_function(
 
 impl Function {
     const fn new(name: Text, parameters: Text, doc: Text, body: Body) -> Self {
-        Self { name, aliases: &[], doc, parameters, volatile: false, body }
+        Self { name, aliases: &[], doc, parameters, volatile: false, ordered: false, body }
     }
 
     pub(crate) const fn alias(self, aliases: &'static [Text]) -> Self {
@@ -119,6 +120,11 @@ impl Function {
     /// Marks a function that gives a new value on each row, whatever its arguments.
     pub(crate) const fn volatile(self) -> Self {
         Self { volatile: true, ..self }
+    }
+
+    /// Marks an aggregate that takes `WITHIN GROUP`.
+    pub(crate) const fn ordered(self) -> Self {
+        Self { ordered: true, ..self }
     }
 
     /// The name, then the aliases.

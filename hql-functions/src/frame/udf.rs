@@ -32,7 +32,18 @@ pub(super) struct Identity {
     pub cx: Context,
 }
 
+/// What the optimiser may assume of a kernel.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Nature {
+    Volatile,
+    /// Equal arguments give equal results.
+    Pure,
+    /// Also, a NULL argument gives NULL.
+    Strict,
+}
+
 struct HiveFunction {
+    nature: Nature,
     identity: Identity,
     /// DataFusion tells some expressions apart by their text, so a cast's shows its type.
     label: String,
@@ -43,7 +54,7 @@ struct HiveFunction {
 
 pub(super) fn bind(
     name: &'static str,
-    volatile: bool,
+    nature: Nature,
     args: Vec<Typed>,
     result: HiveType,
     cx: &Context,
@@ -52,8 +63,9 @@ pub(super) fn bind(
     let constants = args.iter().map(|arg| arg.as_literal().cloned()).collect();
     let (exprs, types) = args.into_iter().map(|arg| (arg.expr, arg.data_type)).unzip();
     let function = HiveFunction {
+        nature,
         label: if name == "cast" { format!("cast<{result}>") } else { name.to_owned() },
-        signature: Signature::user_defined(if volatile {
+        signature: Signature::user_defined(if nature == Nature::Volatile {
             Volatility::Volatile
         } else {
             Volatility::Immutable
@@ -66,7 +78,7 @@ pub(super) fn bind(
     Typed::new(Expr::ScalarFunction(ScalarFunction::new_udf(udf, exprs)), result)
 }
 
-/// Applies a kernel that has no row of its own, such as a cast, and folds it over constants.
+/// Applies a kernel that gives NULL for a NULL argument, such as a cast, and folds it over constants.
 pub(crate) fn apply(
     name: &'static str,
     args: Vec<Typed>,
@@ -75,7 +87,7 @@ pub(crate) fn apply(
     kernel: impl Fn(&Args) -> Result<ArrayRef> + Send + Sync + 'static,
 ) -> Typed {
     let constant = args.iter().all(|arg| arg.as_literal().is_some());
-    let bound = bind(name, false, args, result, cx, Box::new(kernel));
+    let bound = bind(name, Nature::Strict, args, result, cx, Box::new(kernel));
     if constant { fold(bound) } else { bound }
 }
 
@@ -119,8 +131,12 @@ impl ScalarUDFImpl for HiveFunction {
         Ok(self.arrow_result.clone())
     }
 
+    fn is_strict(&self) -> bool {
+        self.nature == Nature::Strict
+    }
+
     fn invoke_with_args(&self, input: ScalarFunctionArgs) -> EngineResult<ColumnarValue> {
-        let constant = self.signature.volatility != Volatility::Volatile
+        let constant = self.nature != Nature::Volatile
             && input.number_rows > 0
             && input.args.iter().all(|arg| matches!(arg, ColumnarValue::Scalar(_)));
         let rows = if constant { 1 } else { input.number_rows };

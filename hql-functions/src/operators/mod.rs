@@ -1,11 +1,19 @@
-use crate::{Context, Error, Result, Typed};
-pub fn comparable(a: Typed, b: Typed, cx: &Context) -> Result<(Typed, Typed)> {
-    let b = crate::cast(b, &a.data_type, cx)?;
-    Ok((a, b))
-}
-pub fn field(value: Typed, name: &str) -> Result<Typed> {
-    Err(Error::UnknownField { name: name.to_owned(), within: value.data_type, nearest: None })
-}
-pub fn grouping_key(value: Typed) -> Typed {
-    value
-}
+//! Operators and conditional functions.
+//!
+//! Comparisons, logic and `CASE` become DataFusion's own expressions over operands of one type, so that its
+//! joins, pruning and pushdown understand them. Arithmetic has kernels here, since Hive's never fails.
+
+pub(crate) mod access;
+pub(crate) mod arithmetic;
+pub(crate) mod bits;
+pub(crate) mod comparison;
+pub(crate) mod conditional;
+mod decimal;
+mod exact;
+pub(crate) mod like;
+pub(crate) mod logic;
+mod membership;
+mod time;
+
+pub use access::field;
+pub use comparison::{comparable, grouping_key};

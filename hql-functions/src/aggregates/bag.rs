@@ -1,0 +1,251 @@
+//! Aggregates that need all of a group's values, or all its different values, in the order they came.
+
+use std::fmt;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, ListArray};
+use arrow::datatypes::DataType;
+use arrow::row::{Row, RowConverter, Rows, SortField};
+use datafusion::common::ScalarValue;
+use datafusion::error::Result as EngineResult;
+use datafusion::logical_expr::{Accumulator, EmitTo, GroupsAccumulator};
+use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::summary::{filtered, for_valid_rows, scalars};
+use super::udaf::Method;
+use crate::Result;
+use crate::frame::Lists;
+
+/// Gives the results from a list for each group. The lists hold no NULL, and their values start at 0.
+type Finish = Arc<dyn Fn(&ListArray) -> Result<ArrayRef> + Send + Sync>;
+
+#[derive(Clone)]
+pub(super) struct Bag {
+    pub item: DataType,
+    pub distinct: bool,
+    pub finish: Finish,
+}
+
+impl Method for Bag {
+    fn state_types(&self) -> Result<Vec<DataType>> {
+        Ok(vec![DataType::new_list(self.item.clone(), true)])
+    }
+
+    fn for_groups(&self) -> Result<Box<dyn GroupsAccumulator>> {
+        Ok(Box::new(Groups {
+            bag: self.clone(),
+            store: Store::new(self.converter()?, self.distinct),
+            count: 0,
+        }))
+    }
+
+    fn for_frame(&self, sliding: bool) -> Result<Box<dyn Accumulator>> {
+        // A value that leaves a sliding frame may still be in it, so duplicates go only at the end.
+        let store = Store::new(self.converter()?, self.distinct && !sliding);
+        Ok(Box::new(Frame { bag: self.clone(), store, gone: 0 }))
+    }
+
+    fn over_lists(&self, lists: &ListArray) -> Result<ArrayRef> {
+        (self.finish)(lists)
+    }
+}
+
+impl Bag {
+    fn converter(&self) -> Result<Arc<RowConverter>> {
+        Ok(Arc::new(RowConverter::new(vec![SortField::new(self.item.clone())])?))
+    }
+}
+
+/// The values of all groups in one buffer, in Arrow's row format: any type is bytes there, and none
+/// keeps its input batch alive.
+struct Store {
+    converter: Arc<RowConverter>,
+    values: Rows,
+    groups: Vec<u32>,
+    /// The position and hash of each value, if duplicates are dropped.
+    seen: Option<HashTable<(u32, u32)>>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Store {
+    fn new(converter: Arc<RowConverter>, distinct: bool) -> Self {
+        let (values, seen) = (converter.empty_rows(0, 0), distinct.then(HashTable::new));
+        Self { converter, values, groups: Vec::new(), seen, hasher: DefaultHashBuilder::default() }
+    }
+
+    fn push(&mut self, group: usize, value: Row) {
+        let group = group as u32;
+        if let Some(seen) = &mut self.seen {
+            let hash = self.hasher.hash_one((group, value.data())) as u32;
+            let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+            let is_same = |&(at, known): &(u32, u32)| {
+                known == hash && self.groups[at as usize] == group && self.values.row(at as usize) == value
+            };
+            let Entry::Vacant(slot) = seen.entry(spread(hash), is_same, |(_, hash)| spread(*hash)) else {
+                return;
+            };
+            slot.insert((self.groups.len() as u32, hash));
+        }
+        self.values.push(value);
+        self.groups.push(group);
+    }
+
+    fn add(&mut self, values: &ArrayRef, group_of: &dyn Fn(usize) -> usize) -> Result<()> {
+        let rows = self.converter.convert_columns(std::slice::from_ref(values))?;
+        for_valid_rows(values, |row| self.push(group_of(row), rows.row(row)));
+        Ok(())
+    }
+
+    fn add_lists(&mut self, lists: &ArrayRef, group_of: &dyn Fn(usize) -> usize) -> Result<()> {
+        let lists = lists.as_list::<i32>();
+        let lengths = lists.offsets().lengths().enumerate();
+        let owners: Vec<_> =
+            lengths.flat_map(|(list, length)| std::iter::repeat_n(group_of(list), length)).collect();
+        self.add(&lists.values().slice(lists.offsets()[0] as usize, owners.len()), &|row| owners[row])
+    }
+
+    /// A new store without the first `values` values and the first `groups` groups.
+    fn without(&self, values: usize, groups: usize, distinct: bool) -> Self {
+        let mut rest = Self::new(Arc::clone(&self.converter), distinct);
+        for (at, group) in self.groups.iter().enumerate().skip(values) {
+            (*group as usize).checked_sub(groups).inspect(|group| rest.push(*group, self.values.row(at)));
+        }
+        rest
+    }
+
+    /// The first `count` groups, put in order by a counting sort.
+    fn lists(&self, count: usize) -> Result<ArrayRef> {
+        let wanted = || {
+            self.groups.iter().map(|group| *group as usize).enumerate().filter(|(_, group)| *group < count)
+        };
+        let mut next = vec![0; count];
+        wanted().for_each(|(_, group)| next[group] += 1);
+        let (mut lists, mut total) = (Lists::new(count), 0);
+        for start in &mut next {
+            total += std::mem::replace(start, total);
+            lists.end_row(total, true);
+        }
+        let mut order = vec![0; total];
+        for (at, group) in wanted() {
+            order[next[group]] = at;
+            next[group] += 1;
+        }
+        lists.into_list(
+            self.converter.convert_rows(order.into_iter().map(|at| self.values.row(at)))?.remove(0),
+        )
+    }
+
+    fn bytes(&self) -> usize {
+        self.values.size()
+            + self.groups.capacity() * 4
+            + self.seen.as_ref().map_or(0, HashTable::allocation_size)
+    }
+}
+
+struct Groups {
+    bag: Bag,
+    store: Store,
+    count: usize,
+}
+
+impl Groups {
+    fn take(&mut self, emit: EmitTo) -> Result<ArrayRef> {
+        let count = if let EmitTo::First(count) = emit { count } else { self.count };
+        let lists = self.store.lists(count)?;
+        self.store = self.store.without(0, count, self.bag.distinct);
+        self.count -= count;
+        Ok(lists)
+    }
+}
+
+impl GroupsAccumulator for Groups {
+    fn update_batch(
+        &mut self,
+        values: &[ArrayRef],
+        groups: &[usize],
+        filter: Option<&BooleanArray>,
+        count: usize,
+    ) -> EngineResult<()> {
+        self.count = count;
+        Ok(self.store.add(&filtered(&values[0], filter)?, &|row| groups[row])?)
+    }
+
+    fn merge_batch(&mut self, states: &[ArrayRef], groups: &[usize], count: usize) -> EngineResult<()> {
+        self.count = count;
+        Ok(self.store.add_lists(&states[0], &|row| groups[row])?)
+    }
+
+    fn evaluate(&mut self, emit: EmitTo) -> EngineResult<ArrayRef> {
+        let lists = self.take(emit)?;
+        Ok((self.bag.finish)(lists.as_list())?)
+    }
+
+    fn state(&mut self, emit: EmitTo) -> EngineResult<Vec<ArrayRef>> {
+        Ok(vec![self.take(emit)?])
+    }
+
+    fn convert_to_state(
+        &self,
+        values: &[ArrayRef],
+        filter: Option<&BooleanArray>,
+    ) -> EngineResult<Vec<ArrayRef>> {
+        // A NULL in a list is dropped when the list is merged.
+        Ok(vec![Lists::uniform(values[0].len(), 1).into_list(filtered(&values[0], filter)?)?])
+    }
+
+    fn size(&self) -> usize {
+        self.store.bytes()
+    }
+}
+
+struct Frame {
+    bag: Bag,
+    store: Store,
+    /// How many of the first values have left the frame since the last result.
+    gone: usize,
+}
+
+impl Accumulator for Frame {
+    fn update_batch(&mut self, values: &[ArrayRef]) -> EngineResult<()> {
+        Ok(self.store.add(&values[0], &|_| 0)?)
+    }
+
+    fn retract_batch(&mut self, values: &[ArrayRef]) -> EngineResult<()> {
+        self.gone += values[0].len() - values[0].logical_null_count();
+        Ok(())
+    }
+
+    fn supports_retract_batch(&self) -> bool {
+        self.store.seen.is_none()
+    }
+
+    fn merge_batch(&mut self, states: &[ArrayRef]) -> EngineResult<()> {
+        Ok(self.store.add_lists(&states[0], &|_| 0)?)
+    }
+
+    fn evaluate(&mut self) -> EngineResult<ScalarValue> {
+        if self.gone > 0 {
+            self.store = self.store.without(std::mem::take(&mut self.gone), 0, false);
+        }
+        let has_duplicates = self.bag.distinct && self.store.seen.is_none();
+        let lists =
+            if has_duplicates { self.store.without(0, 0, true).lists(1)? } else { self.store.lists(1)? };
+        ScalarValue::try_from_array(&(self.bag.finish)(lists.as_list())?, 0)
+    }
+
+    fn state(&mut self) -> EngineResult<Vec<ScalarValue>> {
+        scalars(&[self.store.lists(1)?])
+    }
+
+    fn size(&self) -> usize {
+        size_of::<Self>() + self.store.bytes()
+    }
+}
+
+impl fmt::Debug for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Bag({})", self.bag.item)
+    }
+}

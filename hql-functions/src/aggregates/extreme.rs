@@ -1,0 +1,102 @@
+//! `min` and `max`. Strings and nested values are compared as bytes here; the rest is DataFusion's.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, AsArray, BinaryViewArray, new_null_array};
+use arrow::compute::cast;
+use arrow::datatypes::DataType;
+use arrow::row::{RowConverter, SortField};
+use datafusion::functions_aggregate::min_max::{max_udaf, min_udaf};
+use hql_storage::arrow_type;
+
+use super::summary::{Summary, for_valid_rows};
+use super::{Aggregate, udaf};
+use crate::Result;
+use crate::coercion::Group;
+use crate::frame::Call;
+
+pub(super) fn bind(mut call: Call, greatest: bool) -> Result<Aggregate> {
+    let value = call.args.remove(0);
+    let data_type = value.data_type.clone();
+    let arrow = arrow_type(&data_type);
+    let encoding = match Group::of(&data_type) {
+        Group::Text | Group::Binary => None,
+        // DataFusion's kernels disagree among themselves about NaN.
+        Group::Nested | Group::Void | Group::Floating => {
+            Some(Arc::new(RowConverter::new(vec![SortField::new(arrow.clone())])?))
+        }
+        _ => {
+            let function = if greatest { max_udaf() } else { min_udaf() };
+            return Ok(Aggregate { function, args: vec![value.expr], distinct: false, data_type });
+        }
+    };
+    Ok(udaf::of_summary(call, value, false, data_type, Extreme { greatest, encoding, arrow }))
+}
+
+#[derive(Clone)]
+struct Extreme {
+    greatest: bool,
+    /// Gives bytes in the values' order, for values that are not bytes already.
+    encoding: Option<Arc<RowConverter>>,
+    arrow: DataType,
+}
+
+impl Extreme {
+    #[inline]
+    fn offer(&self, best: &mut Option<Vec<u8>>, value: &[u8]) {
+        let Some(best) = best else {
+            *best = Some(value.to_vec());
+            return;
+        };
+        // The first byte settles most comparisons without a call.
+        let order = value.first().cmp(&best.first()).then_with(|| value.cmp(best));
+        if if self.greatest { order.is_gt() } else { order.is_lt() } {
+            value.clone_into(best);
+        }
+    }
+}
+
+impl Summary for Extreme {
+    type State = Option<Vec<u8>>;
+
+    fn update(
+        &self,
+        values: &ArrayRef,
+        states: &mut [Self::State],
+        group_of: impl Fn(usize) -> usize,
+    ) -> Result<()> {
+        if let Some(encoding) = &self.encoding {
+            let rows = encoding.convert_columns(std::slice::from_ref(values))?;
+            for_valid_rows(values, |row| self.offer(&mut states[group_of(row)], rows.row(row).data()));
+        } else {
+            let bytes = cast(values, &DataType::BinaryView)?;
+            let bytes = bytes.as_binary_view();
+            for_valid_rows(values, |row| self.offer(&mut states[group_of(row)], bytes.value(row)));
+        }
+        Ok(())
+    }
+
+    fn combine(&self, state: &mut Self::State, later: &Self::State) {
+        later.as_ref().inspect(|later| self.offer(state, later));
+    }
+
+    fn save(&self, states: &[Self::State]) -> Result<Vec<ArrayRef>> {
+        Ok(vec![Arc::new(states.iter().map(Option::as_deref).collect::<BinaryViewArray>())])
+    }
+
+    fn load(&self, columns: &[ArrayRef]) -> Result<Vec<Self::State>> {
+        Ok(columns[0].as_binary_view().iter().map(|bytes| bytes.map(<[u8]>::to_vec)).collect())
+    }
+
+    fn finish(&self, states: &[Self::State]) -> Result<ArrayRef> {
+        let Some(encoding) = &self.encoding else { return Ok(cast(&self.save(states)?[0], &self.arrow)?) };
+        let (parser, null) =
+            (encoding.parser(), encoding.convert_columns(&[new_null_array(&self.arrow, 1)])?);
+        let rows = states.iter().map(|state| state.as_ref().map_or(null.row(0), |bytes| parser.parse(bytes)));
+        Ok(encoding.convert_rows(rows)?.remove(0))
+    }
+
+    fn heap_bytes(state: &Self::State) -> usize {
+        state.as_ref().map_or(0, Vec::capacity)
+    }
+}

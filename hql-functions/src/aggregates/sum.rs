@@ -1,0 +1,162 @@
+//! `sum` and `avg`. Integers wrap, and a decimal total that overflows is NULL.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, Int64Array};
+use arrow::buffer::NullBuffer;
+use arrow::datatypes::{ArrowNativeType, DataType};
+use hql_parser::HiveType;
+use hql_storage::arrow_type;
+
+use super::summary::{Summary, for_valid_rows};
+use super::{Aggregate, AggregateOptions, udaf};
+use crate::coercion::{Group, MAX_PRECISION, digits};
+use crate::decimal::{divide, fit};
+use crate::frame::{Call, native_values, one_nan, primitive_array};
+use crate::{Result, Typed};
+
+pub(super) fn sum(mut call: Call, options: AggregateOptions) -> Result<Aggregate> {
+    make_summable(&mut call, 0)?;
+    let (precision, scale) = digits(call.data_type(0));
+    match Group::of(call.data_type(0)) {
+        Group::Integer => bind(call, options, HiveType::BigInt, |total: i64, _| Some(total)),
+        Group::Decimal => {
+            let precision = (precision + 10).min(MAX_PRECISION);
+            bind(call, options, HiveType::Decimal { precision, scale }, move |total, _| fit(total, precision))
+        }
+        _ => bind(call, options, HiveType::Double, |total: f64, _| Some(one_nan(total))),
+    }
+}
+
+pub(super) fn average(mut call: Call, options: AggregateOptions) -> Result<Aggregate> {
+    make_summable(&mut call, 0)?;
+    let HiveType::Decimal { precision, scale } = *call.data_type(0) else {
+        return bind(call, options, HiveType::Double, |total: f64, count| {
+            Some(one_nan(total / count as f64))
+        });
+    };
+    let more = (MAX_PRECISION - precision).min(4);
+    let result = HiveType::Decimal { precision: precision + more, scale: scale + more };
+    bind(call, options, result, move |total, count| divide(total, more, count.into()))
+}
+
+/// The mean of one of two arguments, over the rows on which both have a value.
+pub(super) fn paired_average(mut call: Call, options: AggregateOptions, index: usize) -> Result<Aggregate> {
+    let value = call.args.remove(index);
+    let is_paired = crate::call("isnotnull", std::mem::take(&mut call.args), call.cx)?;
+    call.args.push(crate::call("if", vec![is_paired, value, Typed::null()], call.cx)?);
+    average(call, options)
+}
+
+/// As in arithmetic, but a timestamp also counts, as its seconds.
+pub(super) fn make_summable(call: &mut Call, index: usize) -> Result<()> {
+    if *call.data_type(index) == HiveType::Timestamp {
+        call.cast(index, &HiveType::Double)
+    } else {
+        call.number(index)
+    }
+}
+
+fn bind<T: Addend>(
+    mut call: Call,
+    options: AggregateOptions,
+    result: HiveType,
+    finish: impl Fn(T, i64) -> Option<T> + Clone + Send + Sync + 'static,
+) -> Result<Aggregate> {
+    if Group::of(&result) != Group::Decimal {
+        call.cast(0, &result)?;
+    }
+    let value = call.args.remove(0);
+    let summary = Sum { result: arrow_type(&result), finish, addend: std::marker::PhantomData };
+    Ok(udaf::of_summary(call, value, options.distinct, result, summary))
+}
+
+trait Addend: ArrowNativeType {
+    /// The sum, and whether it overflowed.
+    fn plus(self, other: Self) -> (Self, bool);
+}
+
+impl Addend for i64 {
+    fn plus(self, other: Self) -> (Self, bool) {
+        (self.wrapping_add(other), false)
+    }
+}
+
+impl Addend for f64 {
+    fn plus(self, other: Self) -> (Self, bool) {
+        (self + other, false)
+    }
+}
+
+impl Addend for i128 {
+    fn plus(self, other: Self) -> (Self, bool) {
+        self.overflowing_add(other)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Total<T> {
+    sum: T,
+    /// Negative for good once the sum has overflowed.
+    count: i64,
+}
+
+const OVERFLOWED: i64 = i64::MIN;
+
+impl<T: Addend> Total<T> {
+    #[inline]
+    fn add(&mut self, value: T, count: i64) {
+        let (sum, overflowed) = self.sum.plus(value);
+        self.sum = sum;
+        self.count = if overflowed || count < 0 { OVERFLOWED } else { self.count + count };
+    }
+}
+
+#[derive(Clone)]
+struct Sum<T, F> {
+    result: DataType,
+    /// From a sum and a positive count.
+    finish: F,
+    addend: std::marker::PhantomData<T>,
+}
+
+impl<T: Addend, F: Fn(T, i64) -> Option<T> + Clone + Send + Sync + 'static> Summary for Sum<T, F> {
+    type State = Total<T>;
+
+    fn update(
+        &self,
+        values: &ArrayRef,
+        totals: &mut [Total<T>],
+        group_of: impl Fn(usize) -> usize,
+    ) -> Result<()> {
+        let addends: &[T] = &native_values(values)?;
+        for_valid_rows(values, |row| totals[group_of(row)].add(addends[row], 1));
+        Ok(())
+    }
+
+    fn combine(&self, total: &mut Total<T>, later: &Total<T>) {
+        total.add(later.sum, later.count);
+    }
+
+    fn save(&self, totals: &[Total<T>]) -> Result<Vec<ArrayRef>> {
+        let sums: Vec<T> = totals.iter().map(|total| total.sum).collect();
+        let counts = Int64Array::from_iter_values(totals.iter().map(|total| total.count));
+        Ok(vec![primitive_array(sums, None, &self.result)?, Arc::new(counts)])
+    }
+
+    fn load(&self, columns: &[ArrayRef]) -> Result<Vec<Total<T>>> {
+        let (sums, counts) = (native_values::<T>(&columns[0])?, native_values::<i64>(&columns[1])?);
+        Ok(sums.iter().zip(&counts).map(|(&sum, &count)| Total { sum, count }).collect())
+    }
+
+    fn finish(&self, totals: &[Total<T>]) -> Result<ArrayRef> {
+        let mut values = Vec::with_capacity(totals.len());
+        let valid = arrow::buffer::BooleanBuffer::collect_bool(totals.len(), |group| {
+            let Total { sum, count } = totals[group];
+            let value = if count > 0 { (self.finish)(sum, count) } else { None };
+            values.push(value.unwrap_or_default());
+            value.is_some()
+        });
+        primitive_array(values, Some(NullBuffer::new(valid)), &self.result)
+    }
+}

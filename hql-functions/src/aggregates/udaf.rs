@@ -1,0 +1,172 @@
+//! The one DataFusion aggregate that carries every [`Summary`] and bag.
+//!
+//! It always has one argument: constants are taken at binding, and pairs travel as structs.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, ListArray};
+use arrow::datatypes::{DataType, Field, FieldRef};
+use datafusion::common::ScalarValue;
+use datafusion::error::Result as EngineResult;
+use datafusion::logical_expr::function::{AccumulatorArgs, StateFieldsArgs};
+use datafusion::logical_expr::utils::AggregateOrderSensitivity;
+use datafusion::logical_expr::{
+    Accumulator, AggregateUDF, AggregateUDFImpl, GroupsAccumulator, Signature, Volatility,
+};
+use hql_parser::HiveType;
+use hql_storage::arrow_type;
+
+use super::Aggregate;
+use super::bag::Bag;
+use super::summary::{Summarised, Summary};
+use crate::frame::Call;
+use crate::{Result, Typed, grouping_key};
+
+/// Makes the accumulators of one aggregate.
+pub(super) trait Method: Send + Sync {
+    fn state_types(&self) -> Result<Vec<DataType>>;
+    fn for_groups(&self) -> Result<Box<dyn GroupsAccumulator>>;
+    /// For one group, or a window frame. A sliding frame also loses rows at its start.
+    fn for_frame(&self, sliding: bool) -> Result<Box<dyn Accumulator>>;
+    /// The result for each list of values.
+    fn over_lists(&self, lists: &ListArray) -> Result<ArrayRef>;
+}
+
+struct HiveAggregate {
+    /// The name, with any constants that tell this call from others.
+    label: String,
+    input: HiveType,
+    signature: Signature,
+    result: DataType,
+    method: Arc<dyn Method>,
+}
+
+/// Binds a summary of `value`. The arguments left in `call` are the constants that it was made from.
+pub(super) fn of_summary(
+    call: Call,
+    value: Typed,
+    distinct: bool,
+    result: HiveType,
+    summary: impl Summary,
+) -> Aggregate {
+    bind(label(&call), value, distinct, result, Arc::new(Summarised(summary)))
+}
+
+/// Binds a function of each group's values. The arguments left in `call` are its constants.
+pub(super) fn of_bag(
+    call: Call,
+    value: Typed,
+    distinct: bool,
+    result: HiveType,
+    finish: impl Fn(&ListArray) -> Result<ArrayRef> + Send + Sync + 'static,
+) -> Aggregate {
+    // Not left to DataFusion, which would find the different values by grouping, and lose their order.
+    let (label, value) =
+        if distinct { (label(&call) + "_distinct", grouping_key(value)) } else { (label(&call), value) };
+    let bag = Bag { item: arrow_type(&value.data_type), distinct, finish: Arc::new(finish) };
+    bind(label, value, false, result, Arc::new(bag))
+}
+
+fn label(call: &Call) -> String {
+    call.args
+        .iter()
+        .fold(call.function.name.to_owned(), |label, constant| format!("{label}[{}]", constant.expr))
+}
+
+fn bind(label: String, value: Typed, distinct: bool, result: HiveType, method: Arc<dyn Method>) -> Aggregate {
+    let value = if distinct { grouping_key(value) } else { value };
+    let signature = Signature::user_defined(Volatility::Immutable);
+    let function =
+        HiveAggregate { label, input: value.data_type, signature, result: arrow_type(&result), method };
+    Aggregate {
+        function: Arc::new(AggregateUDF::new_from_impl(function)),
+        args: vec![value.expr],
+        distinct,
+        data_type: result,
+    }
+}
+
+impl HiveAggregate {
+    fn method(&self, distinct: bool) -> Arc<dyn Method> {
+        let method = Arc::clone(&self.method);
+        if !distinct {
+            return method;
+        }
+        Arc::new(Bag {
+            item: arrow_type(&self.input),
+            distinct,
+            finish: Arc::new(move |lists| method.over_lists(lists)),
+        })
+    }
+}
+
+impl AggregateUDFImpl for HiveAggregate {
+    fn name(&self) -> &str {
+        &self.label
+    }
+
+    fn signature(&self) -> &Signature {
+        &self.signature
+    }
+
+    fn coerce_types(&self, types: &[DataType]) -> EngineResult<Vec<DataType>> {
+        Ok(types.to_vec())
+    }
+
+    fn return_type(&self, _: &[DataType]) -> EngineResult<DataType> {
+        Ok(self.result.clone())
+    }
+
+    fn state_fields(&self, args: StateFieldsArgs) -> EngineResult<Vec<FieldRef>> {
+        let types = self.method(args.is_distinct).state_types()?.into_iter().enumerate();
+        Ok(types
+            .map(|(index, state)| Field::new(format!("{}[{index}]", args.name), state, true).into())
+            .collect())
+    }
+
+    fn accumulator(&self, args: AccumulatorArgs) -> EngineResult<Box<dyn Accumulator>> {
+        Ok(self.method(args.is_distinct).for_frame(false)?)
+    }
+
+    fn create_sliding_accumulator(&self, args: AccumulatorArgs) -> EngineResult<Box<dyn Accumulator>> {
+        Ok(self.method(args.is_distinct).for_frame(true)?)
+    }
+
+    fn groups_accumulator_supported(&self, _: AccumulatorArgs) -> bool {
+        true
+    }
+
+    fn create_groups_accumulator(&self, args: AccumulatorArgs) -> EngineResult<Box<dyn GroupsAccumulator>> {
+        Ok(self.method(args.is_distinct).for_groups()?)
+    }
+
+    fn order_sensitivity(&self) -> AggregateOrderSensitivity {
+        AggregateOrderSensitivity::Insensitive
+    }
+
+    fn default_value(&self, _: &DataType) -> EngineResult<ScalarValue> {
+        self.method.for_frame(false)?.evaluate()
+    }
+}
+
+impl PartialEq for HiveAggregate {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.label, &self.input, &self.result) == (&other.label, &other.input, &other.result)
+    }
+}
+
+impl Eq for HiveAggregate {}
+
+impl Hash for HiveAggregate {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.label.hash(state);
+    }
+}
+
+impl fmt::Debug for HiveAggregate {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}({})", self.label, self.input)
+    }
+}

@@ -1,0 +1,115 @@
+//! Comparisons, and how two values of different types are made comparable.
+
+use datafusion::logical_expr::{Operator, binary_expr};
+use hql_parser::HiveType;
+
+use super::{exact, membership};
+use crate::coercion::{Group, comparison_type};
+use crate::frame::{Call, Function, apply, custom, one_nan, with_float};
+use crate::{Context, Error, Result, Typed, cast};
+
+pub(crate) static FUNCTIONS: &[Function] = &[
+    custom("=", "a, b", "Whether the values are equal.", |call| bind(call, Operator::Eq)).alias(&["=="]),
+    custom("<>", "a, b", "Whether the values differ.", |call| bind(call, Operator::NotEq)).alias(&["!="]),
+    custom("<", "a, b", "Whether `a` is less.", |call| bind(call, Operator::Lt)),
+    custom("<=", "a, b", "Whether `a` is less or equal.", |call| bind(call, Operator::LtEq)),
+    custom(">", "a, b", "Whether `a` is greater.", |call| bind(call, Operator::Gt)),
+    custom(">=", "a, b", "Whether `a` is greater or equal.", |call| bind(call, Operator::GtEq)),
+    custom("<=>", "a, b", "Whether the values are equal or both NULL; never NULL.", |call| {
+        bind(call, Operator::IsNotDistinctFrom)
+    }),
+    custom("between", "x, low, high", "Written `x BETWEEN low AND high`: `x >= low AND x <= high`.", between),
+    custom(
+        "in",
+        "x, item[, ...]",
+        "Written `x IN (item, ...)`: whether `x` equals any item.",
+        membership::bind,
+    ),
+];
+
+fn bind(call: Call, operator: Operator) -> Result<Typed> {
+    let cx = call.cx;
+    let [a, b] = call.into_args()?;
+    compare(a, operator, b, cx)
+}
+
+fn between(call: Call) -> Result<Typed> {
+    let cx = call.cx;
+    let [value, low, high] = call.into_args()?;
+    let above = compare(value.clone(), Operator::GtEq, low, cx)?;
+    let below = compare(value, Operator::LtEq, high, cx)?;
+    Ok(Typed::new(above.expr.and(below.expr), HiveType::Boolean))
+}
+
+pub(super) fn compare(a: Typed, operator: Operator, b: Typed, cx: &Context) -> Result<Typed> {
+    let (a, b) = comparable(a, b, cx)?;
+    Ok(Typed::new(binary_expr(a.expr, operator, b.expr), HiveType::Boolean))
+}
+
+/// Two values of one Arrow type that are ordered and equal as Hive's operators find `a` and `b`.
+///
+/// A constant takes the other side's type where that loses nothing, so a column stays bare for pruning.
+pub fn comparable(a: Typed, b: Typed, cx: &Context) -> Result<(Typed, Typed)> {
+    if a.data_type == HiveType::Void && b.data_type == HiveType::Void {
+        return Ok((cast(a, &HiveType::Boolean, cx)?, cast(b, &HiveType::Boolean, cx)?));
+    }
+    if a.data_type == b.data_type {
+        return Ok((a, b));
+    }
+    let (a, b) = (read_beside(a, &b.data_type, cx)?, b);
+    let b = read_beside(b, &a.data_type, cx)?;
+    if let Some(b) = narrowed(&b, &a.data_type, cx) {
+        return Ok((a, b));
+    }
+    if let Some(a) = narrowed(&a, &b.data_type, cx) {
+        return Ok((a, b));
+    }
+    if let Some(scale) = exact::key_scale(&a.data_type, &b.data_type) {
+        return Ok((exact::key(a, scale, cx)?, exact::key(b, scale, cx)?));
+    }
+    let common = match comparison_type(&a.data_type, &b.data_type) {
+        Some(text) if text.is_string() => HiveType::String,
+        Some(common) => common,
+        None => return Err(Error::Incomparable { left: a.data_type, right: b.data_type }),
+    };
+    Ok((cast(a, &common, cx)?, cast(b, &common, cx)?))
+}
+
+/// What a string constant means beside a value of another type.
+fn read_beside(value: Typed, other: &HiveType, cx: &Context) -> Result<Typed> {
+    let Some(text) = value.as_str() else { return Ok(value) };
+    Ok(match other {
+        HiveType::Char(_) => Typed::string(text.trim_end_matches(' ')),
+        HiveType::Float => cast(value, other, cx)?,
+        _ if Group::of(other).is_exact() => match exact::constant(text) {
+            Some(number) => number,
+            None => cast(value, &HiveType::Double, cx)?,
+        },
+        _ => value,
+    })
+}
+
+/// A constant integer or decimal in another such type, if it is the same number there.
+fn narrowed(value: &Typed, to: &HiveType, cx: &Context) -> Option<Typed> {
+    let constant = value.as_literal()?;
+    if !(Group::of(&value.data_type).is_exact() && Group::of(to).is_exact()) {
+        return None;
+    }
+    let narrow = cast(value.clone(), to, cx).ok()?;
+    (cast(narrow.clone(), &value.data_type, cx).ok()?.as_literal() == Some(constant)).then_some(narrow)
+}
+
+/// The value as a key of groups, joins and partitions, where `-0.0` is `0.0` and all NaNs are one.
+pub fn grouping_key(value: Typed) -> Typed {
+    if Group::of(&value.data_type) != Group::Floating {
+        return value;
+    }
+    let result = value.data_type.clone();
+    apply(
+        "key",
+        vec![value],
+        result,
+        &Context::TIMELESS,
+        |args| with_float!(args.result, T => args.each(|a: T| one_nan(a + 0.0))),
+    )
+}

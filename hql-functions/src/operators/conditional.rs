@@ -1,0 +1,156 @@
+//! Functions that choose among their arguments. A branch is evaluated only on the rows that take it.
+
+use arrow::array::{Array, ArrayRef, BooleanArray, Datum, Scalar, make_comparator, new_null_array};
+use arrow::buffer::BooleanBuffer;
+use arrow::compute::SortOptions;
+use arrow::compute::kernels::zip::zip;
+use datafusion::common::tree_node::TreeNode;
+use datafusion::logical_expr::{Case, Expr, Operator};
+use hql_parser::HiveType;
+
+use super::comparison::{comparable, compare};
+use crate::coercion::{Group, comparison_type};
+use crate::frame::{Args, BOOLEAN, Call, Function, PRIMITIVE, custom};
+use crate::{Result, Typed};
+
+pub(crate) static FUNCTIONS: &[Function] = &[
+    custom("if", "test, a, b", "`a` if the test is true, and `b` if it is false or NULL.", searched_case),
+    custom(
+        "when",
+        "test, value[, ...]",
+        "Written `CASE WHEN test THEN value ... [ELSE value] END`.",
+        searched_case,
+    ),
+    custom(
+        "case",
+        "x, key, value[, ...]",
+        "Written `CASE x WHEN key THEN value ... [ELSE value] END`.",
+        simple_case,
+    ),
+    custom("coalesce", "a[, ...]", "The first argument that is not NULL.", coalesce).alias(&["nvl"]),
+    custom("nullif", "a, b", "NULL if `a = b`, else `a`.", null_if),
+    custom("greatest", "a, b[, ...]", "The greatest argument, or NULL if any is NULL.", |call| {
+        extreme(call, true)
+    }),
+    custom("least", "a, b[, ...]", "The least argument, or NULL if any is NULL.", |call| {
+        extreme(call, false)
+    }),
+    custom("assert_true", "test", "NULL if the test is true; otherwise the statement fails.", assert_true),
+];
+
+/// Gives one type to the results of a `CASE` whose pairs start at `first`, and takes off any `ELSE`.
+fn results(call: &mut Call, first: usize) -> Result<(HiveType, Option<Box<Expr>>)> {
+    let count = call.args.len();
+    let has_else = (count - first) % 2 == 1;
+    let result = call.unify((first + 1..count).step_by(2).chain(has_else.then_some(count - 1)))?;
+    Ok((result, call.args.pop_if(|_| has_else).map(|otherwise| otherwise.expr.into())))
+}
+
+fn pairs(args: Vec<Typed>) -> impl Iterator<Item = (Typed, Typed)> {
+    let mut args = args.into_iter();
+    std::iter::from_fn(move || args.next().zip(args.next()))
+}
+
+fn case(
+    base: Option<Expr>,
+    branches: Vec<(Expr, Expr)>,
+    otherwise: Option<Box<Expr>>,
+    result: HiveType,
+) -> Typed {
+    let branches = branches.into_iter().map(|(when, then)| (when.into(), then.into())).collect();
+    Typed::new(Expr::Case(Case::new(base.map(Box::new), branches, otherwise)), result)
+}
+
+fn searched_case(mut call: Call) -> Result<Typed> {
+    let (result, otherwise) = results(&mut call, 0)?;
+    (0..call.args.len()).step_by(2).try_for_each(|index| call.convert(index, BOOLEAN))?;
+    Ok(case(None, pairs(call.args).map(|(test, value)| (test.expr, value.expr)).collect(), otherwise, result))
+}
+
+fn simple_case(mut call: Call) -> Result<Typed> {
+    let (result, otherwise) = results(&mut call, 1)?;
+    let value = call.args.remove(0);
+    let (mut bases, mut branches) = (Vec::new(), Vec::new());
+    for (key, then) in pairs(call.args) {
+        let (base, key) = comparable(value.clone(), key, call.cx)?;
+        bases.push(base.expr);
+        branches.push((key.expr, then.expr));
+    }
+    if bases.windows(2).all(|pair| pair[0] == pair[1]) {
+        return Ok(case(bases.pop(), branches, otherwise, result));
+    }
+    let branches = bases.into_iter().zip(branches).map(|(base, (key, then))| (base.eq(key), then));
+    Ok(case(None, branches.collect(), otherwise, result))
+}
+
+fn coalesce(mut call: Call) -> Result<Typed> {
+    let result = call.unify(0..call.args.len())?;
+    let is_plain = |arg: &Typed| matches!(arg.expr, Expr::Column(_) | Expr::Literal(..));
+    // `CASE` is lazy but names each argument twice, which would repeat `rand()` and double at every nesting.
+    let can_repeat = |arg: &Typed| {
+        !arg.expr.is_volatile()
+            && matches!(arg.expr.exists(|part| Ok(matches!(part, Expr::Case(_)))), Ok(false))
+    };
+    if call.args[1..].iter().all(is_plain) || !call.args.iter().rev().skip(1).all(can_repeat) {
+        return Ok(call.kernel(result, first_present));
+    }
+    let otherwise = call.args.pop().map(|last| last.expr.into());
+    let branches = call.args.into_iter().map(|arg| (arg.expr.clone().is_not_null(), arg.expr));
+    Ok(case(None, branches.collect(), otherwise, result))
+}
+
+fn first_present(args: &Args) -> Result<ArrayRef> {
+    let mut result = args.array(0)?;
+    for index in 1..args.len() {
+        let Some(nulls) = result.logical_nulls().filter(|nulls| nulls.null_count() > 0) else { break };
+        let (array, constant) =
+            (args.raw(index), args.is_constant(index).then(|| Scalar::new(args.raw(index))));
+        let next: &dyn Datum = constant.as_ref().map_or(array as _, |constant| constant as _);
+        result = zip(&BooleanArray::new(nulls.into_inner(), None), &result, next)?;
+    }
+    Ok(result)
+}
+
+fn null_if(mut call: Call) -> Result<Typed> {
+    call.convert_all(&[PRIMITIVE])?;
+    let kinds = [0, 1].map(|index| Group::of(call.data_type(index)));
+    if kinds[0] != kinds[1] && !kinds.contains(&Group::Void) && !kinds.iter().all(|kind| kind.is_numeric()) {
+        return Err(call.wrong_type(1, format!("of the same kind as {}", call.data_type(0))));
+    }
+    let cx = call.cx;
+    let [value, other] = call.into_args()?;
+    let equal = compare(value.clone(), Operator::Eq, other, cx)?;
+    let null = Typed::null_of(&value.data_type);
+    Ok(case(None, vec![(equal.expr, null.expr)], Some(value.expr.into()), value.data_type))
+}
+
+fn extreme(mut call: Call, descending: bool) -> Result<Typed> {
+    call.convert_all(&[PRIMITIVE])?;
+    let mut common = HiveType::Void;
+    for index in 0..call.args.len() {
+        common = comparison_type(&common, call.data_type(index))
+            .ok_or_else(|| call.wrong_type(index, format!("comparable with {common}")))?;
+    }
+    (0..call.args.len()).try_for_each(|index| call.cast(index, &common))?;
+    Ok(call.strict_kernel(common, move |args| {
+        let mut best = args.array(0)?;
+        for index in 1..args.len() {
+            let next = args.array(index)?;
+            // NULL comes first in either direction, so it wins.
+            let order = make_comparator(&next, &best, SortOptions { descending, nulls_first: true })?;
+            let is_better = BooleanBuffer::collect_bool(args.rows, |row| order(row, row).is_lt());
+            best = zip(&BooleanArray::new(is_better, None), &next, &best)?;
+        }
+        Ok(best)
+    }))
+}
+
+fn assert_true(mut call: Call) -> Result<Typed> {
+    call.convert(0, BOOLEAN.any_primitive())?;
+    Ok(call.kernel(HiveType::Void, |args| {
+        args.for_each(
+            |test: Option<bool>| if test == Some(true) { Ok(()) } else { Err(args.fail("assertion failed")) },
+        )?;
+        Ok(new_null_array(args.arrow_result, args.rows))
+    }))
+}

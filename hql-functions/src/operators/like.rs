@@ -1,0 +1,130 @@
+//! `LIKE`: `%` is any text, `_` any one character, and a backslash before either makes it plain.
+
+use datafusion::logical_expr::Operator;
+use hql_parser::HiveType;
+use memchr::memmem::Finder;
+
+use super::logic::balanced;
+use crate::frame::{Call, Function, Prepared, STRING, custom};
+use crate::{Result, Typed};
+
+pub(crate) static FUNCTIONS: &[Function] = &[
+    custom(
+        "like",
+        "s, pattern",
+        "Written `s LIKE pattern`, where `%` is any text and `_` any character.",
+        like,
+    ),
+    custom("likeany", "s, pattern[, ...]", "Written `s LIKE ANY (pattern, ...)`.", |call| {
+        like_list(call, Operator::Or)
+    }),
+    custom("likeall", "s, pattern[, ...]", "Written `s LIKE ALL (pattern, ...)`.", |call| {
+        like_list(call, Operator::And)
+    }),
+];
+
+fn like(mut call: Call) -> Result<Typed> {
+    call.convert_all(&[STRING])?;
+    if let Some(pattern) = call.args[1].as_str().map(Pattern::new) {
+        return Ok(call.strict_kernel(HiveType::Boolean, move |args| {
+            args.map(|text: &str| pattern.matches(text.as_bytes()))
+        }));
+    }
+    let patterns = Prepared::new("like", |text| Ok(Pattern::new(text)));
+    Ok(call.strict_kernel(HiveType::Boolean, move |args| {
+        let mut patterns = patterns.clone();
+        args.map(|text: &str, pattern: &str| -> Result<bool> {
+            Ok(patterns.get(pattern)?.matches(text.as_bytes()))
+        })
+    }))
+}
+
+fn like_list(mut call: Call, operator: Operator) -> Result<Typed> {
+    call.convert_all(&[STRING.text_only()])?;
+    let text = call.args.remove(0);
+    let tests = call
+        .args
+        .into_iter()
+        .map(|pattern| Ok(crate::call("like", vec![text.clone(), pattern], call.cx)?.expr));
+    Ok(Typed::new(balanced(tests.collect::<Result<_>>()?, operator), HiveType::Boolean))
+}
+
+/// Stands for `_` among a piece's bytes: UTF-8 never has it.
+const ANY_CHARACTER: u8 = 0xff;
+
+/// The pieces around a pattern's `%` signs. Each has a fixed number of characters, so the earliest match
+/// of one is always the best and nothing backtracks.
+#[derive(Clone)]
+struct Pattern {
+    first: Vec<u8>,
+    middle: Vec<Piece>,
+    /// `None` if there is no `%`.
+    last: Option<Vec<u8>>,
+}
+
+#[derive(Clone)]
+enum Piece {
+    Plain(Box<Finder<'static>>),
+    Wild(Vec<u8>),
+}
+
+impl Pattern {
+    fn new(pattern: &str) -> Self {
+        let (mut pieces, mut piece) = (Vec::new(), Vec::new());
+        let mut bytes = pattern.bytes().peekable();
+        while let Some(byte) = bytes.next() {
+            match byte {
+                b'\\' => piece.push(bytes.next_if(|next| matches!(next, b'%' | b'_')).unwrap_or(byte)),
+                b'%' => pieces.push(std::mem::take(&mut piece)),
+                b'_' => piece.push(ANY_CHARACTER),
+                _ => piece.push(byte),
+            }
+        }
+        let mut pieces = pieces.into_iter();
+        let Some(first) = pieces.next() else { return Self { first: piece, middle: Vec::new(), last: None } };
+        let middle = pieces.map(|piece| match piece.contains(&ANY_CHARACTER) {
+            true => Piece::Wild(piece),
+            false => Piece::Plain(Finder::new(&piece).into_owned().into()),
+        });
+        Self { first, middle: middle.collect(), last: Some(piece) }
+    }
+
+    #[inline]
+    fn matches(&self, text: &[u8]) -> bool {
+        let Some(rest) = after(&self.first, text) else { return false };
+        let Some(last) = &self.last else { return rest.is_empty() };
+        let rest = self.middle.iter().try_fold(rest, |rest, piece| match piece {
+            Piece::Plain(finder) => rest.get(finder.find(rest)? + finder.needle().len()..),
+            Piece::Wild(piece) => {
+                (0..rest.len()).filter(|at| is_start(rest[*at])).find_map(|at| after(piece, &rest[at..]))
+            }
+        });
+        rest.and_then(|rest| before(last, rest)).is_some()
+    }
+}
+
+fn is_start(byte: u8) -> bool {
+    byte & 0xc0 != 0x80
+}
+
+/// What follows `piece` at the start of `text`.
+#[inline]
+fn after<'a>(piece: &[u8], text: &'a [u8]) -> Option<&'a [u8]> {
+    piece.iter().try_fold(text, |text, wanted| match text.split_first()? {
+        (byte, rest) if byte == wanted => Some(rest),
+        (_, rest) if *wanted == ANY_CHARACTER => {
+            rest.get(rest.iter().take_while(|byte| !is_start(**byte)).count()..)
+        }
+        _ => None,
+    })
+}
+
+/// What precedes `piece` at the end of `text`.
+#[inline]
+fn before<'a>(piece: &[u8], text: &'a [u8]) -> Option<&'a [u8]> {
+    piece.iter().try_rfold(text, |text, wanted| match text.split_last()? {
+        (byte, rest) if byte == wanted => Some(rest),
+        _ if *wanted == ANY_CHARACTER => text.get(..text.iter().rposition(|byte| is_start(*byte))?),
+        _ => None,
+    })
+}
