@@ -6,6 +6,7 @@ mod commit;
 mod dfs;
 mod engine;
 mod error;
+mod load;
 mod memory;
 mod operators;
 mod optimizer;

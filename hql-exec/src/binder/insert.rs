@@ -70,7 +70,7 @@ impl Binder<'_> {
     }
 
     /// For each partition key its value, or `None` where the rows bring it.
-    fn partition_values(&self, table: &Table, spec: &ast::PartitionSpec) -> Result<Vec<Option<String>>> {
+    pub fn partition_values(&self, table: &Table, spec: &ast::PartitionSpec) -> Result<Vec<Option<String>>> {
         let keys = &table.partition_keys;
         for (position, given) in spec.iter().enumerate() {
             let key = &given.key;

@@ -59,6 +59,10 @@ pub enum Error {
     /// The answer to `dfs -test` is no.
     #[error("Execution Error: dfs -test {flag} is false of {path}")]
     PathTestFailed { flag: String, path: String },
+    #[error("SemanticException Invalid path '{path}': No files matching path {location}")]
+    NoFilesMatch { path: String, location: String },
+    #[error("SemanticException Wrong file format in {file}: {reason}")]
+    WrongFileFormat { file: String, reason: String },
     #[error("Out of memory: {0}")]
     OutOfMemory(String),
     #[error("The statement was cancelled")]

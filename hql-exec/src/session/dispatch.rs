@@ -93,6 +93,7 @@ impl Session {
         match statement {
             Statement::Query(query) => Ok(self.run_query(query)?.into()),
             Statement::Insert(insert) => self.run_insert(insert),
+            Statement::Load(load) => self.load(load),
             Statement::CreateMacro(definition) => self.create_macro(definition),
             Statement::DropMacro { name, if_exists } => self.drop_macro(name, *if_exists),
             Statement::UndropTable(name) => self.undrop_table(name),

@@ -1,3 +1,4 @@
 //! Tests of the library that a script cannot express.
 
 mod differential;
+mod safety;

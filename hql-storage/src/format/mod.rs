@@ -1,6 +1,7 @@
 //! The file formats, behind one interface for reading and one for writing.
 
 mod findings;
+mod fit;
 mod source;
 mod spec;
 
@@ -12,6 +13,7 @@ use hql_parser::Column;
 use serde::{Deserialize, Serialize};
 
 pub use findings::{Finding, FindingKind, Findings};
+pub use fit::{Fit, Sample, utf16_to_utf8};
 pub use source::{MemorySource, Source, Split};
 pub use spec::{ColumnRanges, GroupFilter, RowFilter, ScanSpec};
 

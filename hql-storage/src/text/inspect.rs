@@ -15,7 +15,16 @@ pub(super) fn other_format(start: &[u8]) -> Option<&'static str> {
         [b'P', b'A', b'R', b'1', 0x15, ..] => "it is Parquet; declare the table STORED AS PARQUET",
         [0x1f, 0x8b, 0x08, ..] => "it is compressed with gzip; give it a name that ends in .gz",
         [0x28, 0xb5, 0x2f, 0xfd, ..] => "it is compressed with Zstandard; give it a name that ends in .zst",
+        [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
+            "it is compressed with bzip2; give it a name that ends in .bz2"
+        }
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => "it is compressed with xz",
         [b'P', b'K', 3, 4, ..] => "it is a zip archive or a spreadsheet",
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => "it is a spreadsheet; save it as CSV",
+        [b'O', b'R', b'C', next, ..] if !next.is_ascii_graphic() && start.contains(&0) => "it is ORC",
+        [b'O', b'b', b'j', 1, _, _, b'a', b'v', b'r', b'o', ..] => "it is Avro",
+        [b'S', b'E', b'Q', 6, ..] => "it is a SequenceFile",
+        [b'R', b'C', b'F', 1, 0 | 1, ..] => "it is an RCFile",
         [0xff, 0xfe, _, 0, ..] | [0xfe, 0xff, 0, ..] => {
             "it is UTF-16; set the SerDe property serialization.encoding, or convert it with LOAD DATA"
         }

@@ -12,6 +12,7 @@ mod chunks;
 mod convert;
 mod estimate;
 mod fields;
+mod fit;
 mod index;
 mod input;
 mod inspect;

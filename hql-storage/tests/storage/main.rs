@@ -1,2 +1,4 @@
+mod locations;
 mod scanner;
 mod text_reading;
+mod store;

@@ -2,7 +2,7 @@
 
 use hql_catalog::Table;
 use hql_parser::ast::{Ident, ObjectName};
-use hql_storage::Location;
+use hql_storage::{Entry, Location};
 
 use super::{AddedFile, Contents, Removed, TrashEntry, not_in_trash};
 use crate::commit::change::FileChange;
@@ -57,19 +57,34 @@ impl Session {
 
         let mut change = Change::new("RESTORE TRASH");
         change.restores = Some(entry.id);
-        removed.cleared.into_iter().for_each(|folder| change.clear_folder(folder, Disposal::Trash));
+        removed.cleared.iter().for_each(|folder| change.clear_folder(folder.clone(), Disposal::Trash));
         removed.added.into_iter().for_each(|file| change.remove(file.location, Disposal::Trash));
         for item in removed.items.into_iter().rev() {
-            let is_folder = self.store().stat(&item.trashed)?.is_some_and(|found| found.is_folder);
-            change.files.push(match is_folder {
-                true => FileChange::Rename { from: item.trashed, to: item.original },
-                false => FileChange::Add { from: item.trashed, wanted: item.original },
-            });
+            self.put_back(&mut change, item.trashed, item.original, removed.cleared.is_empty())?;
         }
         change.files.extend(self.trash_folders(entry).into_iter().map(FileChange::Emptied));
         change.edits = edits;
         self.commit(change)?;
         Ok(Output::Done)
+    }
+
+    /// With `may_merge`, a folder such as `year=2024` goes back into one that other partitions have made since.
+    fn put_back(&self, change: &mut Change, from: Location, to: Location, may_merge: bool) -> Result<()> {
+        let store = self.store();
+        if !store.stat(&from)?.is_some_and(|found| found.is_folder) {
+            change.files.push(FileChange::Add { from, wanted: to });
+            return Ok(());
+        }
+        let present = if may_merge { store.list(&to)? } else { Vec::new() };
+        if present.is_empty() || present.iter().any(|entry| !entry.is_folder && !entry.location.is_hidden()) {
+            change.rename(from, to);
+            return Ok(());
+        }
+        for Entry { location, .. } in store.list(&from)? {
+            let to = to.join(location.name());
+            self.put_back(change, location, to, may_merge)?;
+        }
+        Ok(())
     }
 
     /// Why the files cannot be put back as they were, if they cannot.

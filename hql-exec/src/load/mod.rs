@@ -1,0 +1,153 @@
+//! `LOAD DATA`: puts files into a table as they are or, where rows belong in different files, rewrites them.
+
+mod rewrite;
+mod sources;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use hql_catalog::{Edit, Partition, Table};
+use hql_parser::ast;
+use hql_storage::Entry;
+
+use self::sources::Remarks;
+use crate::binder::Binder;
+use crate::commit::{Change, Disposal};
+use crate::{Error, Output, Result, Session};
+
+impl Session {
+    /// `LOAD DATA [LOCAL] INPATH path [OVERWRITE] INTO TABLE table [PARTITION (...)]`
+    pub(crate) fn load(&self, load: &ast::Load) -> Result<Output> {
+        let at_table = |error: Error| error.at(load.table.span());
+        let table = self.named_table(&load.table)?;
+        check_target(&table).map_err(at_table)?;
+        let values = self.loaded_partition(&table, &load.partition).map_err(at_table)?;
+        let files = self.source_files(load).map_err(|error| error.at(load.path_span))?;
+
+        let splits_rows = table.is_partitioned() && values.is_empty();
+        if splits_rows || !are_named_as_buckets(&table, &files) || names_another_format(load, &table) {
+            self.load_rows(load, table, values, &files)?;
+        } else {
+            self.load_files(load, &table, values, &files)?;
+        }
+        Ok(Output::Done)
+    }
+
+    /// A value for every key, or for none.
+    fn loaded_partition(&self, table: &Table, spec: &ast::PartitionSpec) -> Result<Vec<String>> {
+        if spec.is_empty() {
+            return Ok(Vec::new());
+        }
+        let values = Binder::new(self).partition_values(table, spec)?;
+        values.into_iter().collect::<Option<_>>().ok_or_else(|| {
+            Error::semantic("LOAD DATA needs a value for every partition key")
+                .with_help("or leave PARTITION out, to take the keys from the last fields of each row")
+        })
+    }
+
+    fn load_files(
+        &self,
+        load: &ast::Load,
+        table: &Arc<Table>,
+        values: Vec<String>,
+        files: &[Entry],
+    ) -> Result<()> {
+        let mut change = Change::new("LOAD DATA OVERWRITE");
+        let partition =
+            table.is_partitioned().then(|| self.partition_to_load(load, table, values, &mut change));
+        let partition = partition.transpose()?;
+        let (folder, columns) = match &partition {
+            Some(partition) => (self.partition_location(table, partition)?, partition.columns(table)),
+            None => (self.table_location(table)?, table.columns.as_slice()),
+        };
+        let format = self.file_format(table, partition.as_ref())?;
+        if load.overwrite {
+            change.clear_folder(folder.clone(), Disposal::of(table, false));
+        }
+
+        let store = self.store();
+        let (staging, real_folder) = (self.staging_folder(&folder)?, store.real_location(&folder)?);
+        let mut remarks = Remarks::default();
+        for (number, file) in files.iter().enumerate() {
+            self.cancellation().check()?;
+            let (source, name) = (&file.location, file.location.name());
+            let staged = staging.join(&number.to_string());
+            let checked = self
+                .check_source(source, &format, columns, &staged)
+                .map_err(|error| error.at(load.path_span))?;
+            remarks.note(source, &checked);
+            let is_inside = store.real_location(&source.join(".."))?.starts_with(&real_folder);
+            // An overwrite removes a source that is already in the folder, and a link would break if it moved.
+            let is_kept = load.local || (is_inside && load.overwrite);
+            let arriving = if checked.is_converted {
+                staged
+            } else if is_kept || file.is_link {
+                store.copy(source, &staged)?;
+                staged
+            } else {
+                source.clone()
+            };
+            if !is_kept && arriving != *source {
+                change.discard(source.clone());
+            }
+            change.add_file(arriving, folder.clone(), name);
+            self.progress().advance(file.size);
+        }
+        remarks.raise(self);
+        self.commit(change)
+    }
+
+    /// The partition as it will be, with the edit that makes it so.
+    fn partition_to_load(
+        &self,
+        load: &ast::Load,
+        table: &Table,
+        values: Vec<String>,
+        change: &mut Change,
+    ) -> Result<Partition> {
+        let partition = match self.catalog().partition(&table.name, &values)? {
+            // With its old files go the columns and the format that they had. If they stay, they can still
+            // be read with columns that were added since.
+            Some(old)
+                if old.layout.as_ref().is_some_and(|layout| {
+                    load.overwrite
+                        || (layout.storage == table.storage && table.columns.starts_with(&layout.columns))
+                }) =>
+            {
+                Partition { layout: None, ..old }
+            }
+            Some(old) => return Ok(old),
+            None => Partition::new(values),
+        };
+        change.edit(Edit::PutPartitions { table: table.name.clone(), partitions: vec![partition.clone()] });
+        Ok(partition)
+    }
+}
+
+fn check_target(table: &Table) -> Result<()> {
+    if table.view().is_some() {
+        return Err(Error::semantic("A view cannot be used as target table for LOAD or INSERT"));
+    }
+    if table.storage.skew.as_ref().is_some_and(|skew| skew.stored_as_directories) {
+        return Err(Error::semantic("A stored-as-directories table cannot be used as target for LOAD")
+            .with_help("load another table, and INSERT from that"));
+    }
+    Ok(())
+}
+
+/// Whether the table has no buckets, or each file has the name of a different one, such as `000003_0`.
+/// Hive then trusts that its rows belong there.
+fn are_named_as_buckets(table: &Table, files: &[Entry]) -> bool {
+    let Some(buckets) = &table.storage.buckets else { return true };
+    let mut seen = HashSet::new();
+    files.iter().all(|file| {
+        let (number, rest) = file.location.name().split_once('_').unwrap_or_default();
+        let is_bucket = number.len() >= 6 && rest.starts_with(|first: char| first.is_ascii_digit());
+        is_bucket && number.parse().is_ok_and(|number: u32| number < buckets.count && seen.insert(number))
+    })
+}
+
+fn names_another_format(load: &ast::Load, table: &Table) -> bool {
+    load.serde.as_ref().is_some_and(|serde| *serde != table.storage.serde)
+        || load.input_format.as_ref().is_some_and(|format| *format != table.storage.input_format)
+}

@@ -1,0 +1,200 @@
+//! Every kind of writing statement, stopped at every step of the commit path.
+//!
+//! A crash is a store that fails from some step on, the catalog's writes included, so that nothing can be
+//! cleaned up; its session is then dropped, which frees its locks as death does.
+
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use hql_exec::Session;
+use hql_storage::Store;
+
+use super::{Site, run, try_run};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Fault {
+    /// One step fails.
+    IoError,
+    /// From one step on, all fail.
+    Crash,
+    /// From one step on, those that need room fail.
+    FullDisk,
+}
+
+const PLAIN: &str = "create table t (n int); load data local inpath '${here}/in/*' into table t;";
+const PARTITIONED: &str = "create table t (n int) partitioned by (p int);
+    load data local inpath '${here}/in/a' into table t partition (p=1);
+    load data local inpath '${here}/in/b' into table t partition (p=2);";
+const FAR: &str =
+    "create table t (n int) location '${far}/t'; load data local inpath '${here}/in/*' into table t;";
+const TRANSACTIONAL: &str = "create table t (n int) tblproperties ('transactional'='true');
+    load data local inpath '${here}/in/*' into table t;";
+const DATABASE: &str =
+    "create database d; create table d.t (n int); load data local inpath '${here}/in/*' into table d.t;";
+
+macro_rules! cases {
+    ($($name:ident: $($setup:expr),+ => $statement:literal;)*) => {$(
+        #[test]
+        fn $name() {
+            is_atomic(&[$($setup),+].concat(), $statement);
+        }
+    )*};
+}
+
+cases! {
+    insert_into: PLAIN => "insert into t values (9)";
+    insert_overwrite: PLAIN => "insert overwrite table t values (9)";
+    insert_overwrite_on_another_file_system: FAR => "insert overwrite table t values (9)";
+    insert_overwrite_purging: PLAIN, "alter table t set tblproperties ('auto.purge'='true')"
+        => "insert overwrite table t values (9)";
+    insert_into_partitions: PARTITIONED => "insert into t values (8, 2), (9, 3)";
+    insert_overwrite_partitions: PARTITIONED => "insert overwrite table t values (8, 2), (9, 3)";
+    multi_insert: PLAIN, "create table u (n int)"
+        => "from t insert overwrite table t select max(n) insert into table u select min(n)";
+    insert_directory: PLAIN, "insert overwrite directory '${here}/out' select 1"
+        => "insert overwrite directory '${here}/out' select 2";
+    create_table: "" => "create table u (n int)";
+    create_table_as_select: "" => "create table u as select 1 as n";
+    load_copying: PLAIN => "load data local inpath '${here}/in' into table t";
+    load_moving: PLAIN => "load data inpath '${here}/in' overwrite into table t";
+    load_moving_across_file_systems: FAR => "load data inpath '${here}/in' overwrite into table t";
+    load_into_a_new_partition: PARTITIONED => "load data inpath '${far}/in/c' into table t partition (p=3)";
+    load_splitting_rows: PARTITIONED => "load data local inpath '${far}/in/c' overwrite into table t";
+    update: TRANSACTIONAL => "update t set n = n + 1";
+    delete: TRANSACTIONAL => "delete from t where n < 3";
+    merge: TRANSACTIONAL => "merge into t using (select 1 as n union all select 9) s on t.n = s.n
+        when matched then update set n = 7 when not matched then insert values (s.n)";
+    truncate: PARTITIONED => "truncate table t";
+    add_partition: PARTITIONED => "alter table t add partition (p=3)";
+    drop_partitions: PARTITIONED => "alter table t drop partition (p > 0)";
+    rename_partition: PARTITIONED => "alter table t partition (p=1) rename to partition (p=3)";
+    exchange_partition: PARTITIONED, "create table u like t" => "alter table u exchange partition (p=1) with table t";
+    rename_table: PLAIN => "alter table t rename to u";
+    rename_table_across_file_systems: PLAIN, "create database d location '${far}/d'" => "alter table t rename to d.t";
+    drop_table: PARTITIONED => "drop table t";
+    drop_table_purge: FAR => "drop table t purge";
+    drop_database: DATABASE => "drop database d cascade";
+    undrop_table: PARTITIONED, "drop table t" => "undrop table t";
+    undrop_database: DATABASE, "drop database d cascade" => "undrop database d";
+    restore_trash: FAR, "load data local inpath '${far}/in/c' overwrite into table t" => "restore trash 1";
+    purge_trash: PLAIN, "drop table t" => "purge trash";
+}
+
+/// All that a user can see.
+#[derive(Debug, PartialEq)]
+struct State {
+    catalog: Vec<String>,
+    files: BTreeMap<String, Vec<u8>>,
+    trashed_files: usize,
+}
+
+/// Looks each table up first, as a query would.
+fn state(site: &Site, session: &mut Session) -> State {
+    let mut catalog = Vec::new();
+    for database in session.catalog().database_names().unwrap() {
+        for table in run(session, &format!("show tables in {database}")) {
+            run(session, &format!("describe {database}.{table}"));
+            let name = hql_catalog::TableName::new(&database, table);
+            let partitions = session.catalog().partitions(&name, &[]).unwrap();
+            catalog.push(format!(
+                "{name} {:?}",
+                Vec::from_iter(partitions.iter().map(|partition| &partition.values))
+            ));
+        }
+        catalog.push(database);
+    }
+    catalog.push(format!("{} in the trash", run(session, "show trash").len()));
+    let trashed_files = site.hidden("trash").iter().filter(|name| site.path(name).is_file()).count();
+    State { catalog, files: site.files(), trashed_files }
+}
+
+fn prepare(setup: &str) -> (Site, Session) {
+    let site = Site::new();
+    site.write("in/a", "1\n2\n");
+    site.write("in/b", "3\n4\n");
+    site.write("far/in/c", "5\x012\n6\x013\n");
+    let mut session = site.session();
+    run(&mut session, setup);
+    (site, session)
+}
+
+/// Runs the statement with a fault at `step`. Gives whether it succeeded, and how many steps it tried.
+fn attempt(site: &Site, statement: &str, fault: Fault, step: usize) -> (bool, usize) {
+    const OPENING: usize = usize::MAX;
+    let steps = Arc::new(AtomicUsize::new(OPENING));
+    let counter = steps.clone();
+    let mut session = site.session_with(Store::intercepted(move |action, _| {
+        if counter.load(Relaxed) == OPENING {
+            return Ok(());
+        }
+        let now = counter.fetch_add(1, Relaxed);
+        match fault {
+            Fault::IoError if now == step => Err(io::Error::other("injected")),
+            Fault::Crash if now >= step => Err(io::Error::other("dead")),
+            Fault::FullDisk if now >= step && !["move", "delete", "sync"].contains(&action) => {
+                Err(ErrorKind::StorageFull.into())
+            }
+            _ => Ok(()),
+        }
+    }));
+    steps.store(0, Relaxed);
+    (try_run(&mut session, statement).is_ok(), steps.load(Relaxed))
+}
+
+fn is_atomic(setup: &str, statement: &str) {
+    let (site, mut session) = prepare(setup);
+    let old = state(&site, &mut session);
+    let (succeeded, steps) = attempt(&site, statement, Fault::IoError, usize::MAX);
+    let new = state(&site, &mut session);
+    assert!(succeeded && steps > 0 && old != new);
+
+    // One site serves for as long as the statement leaves it as it was, so each attempt also shows that
+    // the one before was cleared away.
+    let mut unchanged = None;
+    for (step, fault) in
+        (0..steps).flat_map(|step| [Fault::IoError, Fault::Crash, Fault::FullDisk].map(|fault| (step, fault)))
+    {
+        let (site, mut bystander) = unchanged.take().unwrap_or_else(|| prepare(setup));
+        let place = format!("{fault:?} at step {step} of {steps}");
+        let (succeeded, _) = attempt(&site, statement, fault, step);
+        if !succeeded && fault != Fault::Crash {
+            assert_eq!(site.files(), old.files, "{place}, before any recovery");
+        }
+
+        // A session that was open already must find a table whole too, before any new one has swept up.
+        for name in ["t", "u", "d.t"] {
+            let _ = try_run(&mut bystander, &format!("describe {name}"));
+        }
+        let tables = |files: &BTreeMap<String, Vec<u8>>| {
+            Vec::from_iter(files.clone().into_iter().filter(|(name, _)| !name.starts_with("out/")))
+        };
+        let seen = tables(&site.files());
+
+        let found = state(&site, &mut site.session());
+        // A crash may come between a commit and its acknowledgement.
+        let is_new = succeeded || (fault == Fault::Crash && found == new);
+        assert_eq!(found, *if is_new { &new } else { &old }, "{place}");
+        assert_eq!(seen, tables(&found.files), "{place}, to a session that was open");
+        assert_eq!(site.hidden("staging"), [""; 0], "{place}");
+        unchanged = (!is_new).then_some((site, bystander));
+    }
+    if let Some((site, mut session)) = unchanged {
+        run(&mut session, statement);
+        assert_eq!(state(&site, &mut session), new);
+    }
+}
+
+#[test]
+fn a_warehouse_that_was_moved_after_a_crash_recovers_in_its_new_place() {
+    let statement = "insert overwrite table t values (9)";
+    let steps = attempt(&prepare(PLAIN).0, statement, Fault::IoError, usize::MAX).1;
+    for step in 0..steps {
+        let (site, _) = prepare(PLAIN);
+        let succeeded = attempt(&site, statement, Fault::Crash, step).0;
+        std::fs::rename(site.path("warehouse"), site.path("moved")).unwrap();
+        let sum = run(&mut Session::open(site.path("moved")).unwrap(), "select sum(n) from t");
+        assert_eq!(sum, [if succeeded { "9" } else { "10" }], "step {step}");
+    }
+}

@@ -1,0 +1,156 @@
+//! Sessions that get in each other's way.
+
+use std::thread;
+use std::time::Duration;
+
+use hql_exec::{Error, Output, Rows, Session};
+
+use super::{Site, assert_fails, run, try_run};
+
+fn site() -> (Site, Session) {
+    let site = Site::new();
+    let mut session = site.session();
+    run(&mut session, "create table a as select 1 as n; create table b as select 2 as n");
+    (site, session)
+}
+
+/// A query whose rows are not read yet.
+fn unread(site: &Site, query: &str) -> Rows {
+    let Ok(Output::Rows(rows)) = site.session().execute(query) else { panic!("{query}") };
+    rows
+}
+
+/// Waits until `SHOW LOCKS` has a line with these words.
+fn await_lock(session: &mut Session, words: &str) {
+    for _ in 0..6_000 {
+        if run(session, "show locks").iter().any(|line| line.contains(words)) {
+            return;
+        }
+        thread::sleep(Duration::from_millis(10));
+    }
+    panic!("no lock with {words:?} in {:?}", run(session, "show locks"));
+}
+
+#[test]
+fn a_reader_keeps_its_version_and_a_writer_says_whom_it_waited_for() {
+    let (site, mut writer) = site();
+    let rows = unread(&site, "select n from a");
+    run(&mut writer, "set hql.lock.timeout=50ms; insert into b values (3)");
+    let holder = format!("for default.a, behind process {}", std::process::id());
+    assert_fails(&mut writer, "insert overwrite table a values (9)", &holder);
+    assert_fails(&mut writer, "drop table a", "running \"select n from a\"");
+
+    assert_eq!(rows.to_strings().unwrap(), [["1"]]);
+    assert_eq!(run(&mut writer, "show locks"), [""; 0]);
+    assert_eq!(run(&mut writer, "insert overwrite table a values (9); select n from a"), ["9"]);
+}
+
+#[test]
+fn a_view_locks_the_tables_under_it() {
+    let (site, mut writer) = site();
+    run(&mut writer, "create database d; create table d.t (n int); create view v as select * from d.t");
+    let _rows = unread(&site, "select * from v");
+    assert_fails(&mut writer, "set hql.lock.timeout=0; drop database d cascade", "cannot be acquired");
+}
+
+#[test]
+fn a_stalled_reader_holds_up_neither_other_readers_nor_a_writer_for_ever() {
+    let (site, mut session) = site();
+    let rows = unread(&site, "select n from a");
+    thread::scope(|scope| {
+        scope.spawn(|| run(&mut site.session(), "insert into a values (5)"));
+        await_lock(&mut session, "default.a EXCLUSIVE WAITING 1 ");
+        assert_eq!(run(&mut session, "select sum(n) from a"), ["1"]);
+        await_lock(&mut session, "default.a SHARED_READ IDLE");
+        assert_eq!(run(&mut session, "show locks b"), [""; 0]);
+        drop(rows);
+    });
+
+    let _rows = unread(&site, "select n from a");
+    assert_fails(
+        &mut session,
+        "set hql.lock.idle.timeout=0; truncate table a",
+        "whose output is not being read",
+    );
+    assert_eq!(run(&mut session, "select sum(n) from a"), ["6"]);
+}
+
+#[test]
+fn writers_go_in_order_of_arrival_and_see_what_the_last_one_did() {
+    let (site, mut session) = site();
+    let rows = unread(&site, "select n from a");
+    thread::scope(|scope| {
+        for statement in [
+            "alter table a change n m int",
+            "insert overwrite table a select m + 1 from a",
+            "insert overwrite table a select m * 10 from a",
+        ] {
+            let mut writer = site.session();
+            scope.spawn(move || run(&mut writer, statement));
+            await_lock(&mut session, statement);
+        }
+        drop(rows);
+    });
+    assert_eq!(run(&mut session, "select m from a"), ["20"]);
+}
+
+#[test]
+fn a_wait_can_be_cancelled() {
+    let (site, mut writer) = site();
+    let _rows = unread(&site, "select n from a");
+    let cancellation = writer.cancellation().clone();
+    thread::scope(|scope| {
+        let waiting = scope.spawn(|| try_run(&mut writer, "truncate table a"));
+        await_lock(&mut site.session(), "WAITING");
+        cancellation.cancel();
+        assert!(matches!(waiting.join().unwrap().unwrap_err().kind(), Error::Cancelled));
+    });
+    assert_eq!(run(&mut writer, "select n from a"), ["1"]);
+}
+
+#[test]
+fn statements_that_cross_do_not_deadlock() {
+    let (site, mut session) = site();
+    let statements = [
+        "insert into a select 0 from b limit 1",
+        "insert into b select 0 from a limit 1",
+        "from (select 0 as n) s insert into b select n insert into a select n",
+        "select count(*) from a, b",
+        "select count(*) from b, a",
+    ];
+    thread::scope(|scope| {
+        for statement in statements {
+            let mut session = site.session();
+            scope.spawn(move || run(&mut session, &format!("{statement};").repeat(15)));
+        }
+    });
+    assert_eq!(run(&mut session, "select count(*) from a union all select count(*) from b"), ["31", "31"]);
+}
+
+#[test]
+fn tables_that_share_a_folder_do_not_replace_each_others_files() {
+    let site = Site::new();
+    thread::scope(|scope| {
+        for table in ["a", "b", "c"] {
+            let mut session = site.session();
+            run(&mut session, &format!("create external table {table} (n int) location '${{here}}/shared'"));
+            scope.spawn(move || run(&mut session, &format!("insert into {table} values (1);").repeat(10)));
+        }
+    });
+    assert_eq!(site.names("shared").len(), 30);
+}
+
+#[test]
+fn a_query_may_read_more_tables_than_it_takes_locks() {
+    let (site, mut session) = site();
+    let tables = (0..70).map(|number| format!("t{number}"));
+    run(
+        &mut session,
+        &String::from_iter(tables.clone().map(|table| format!("create table {table} (n int);"))),
+    );
+    let _rows = unread(
+        &site,
+        &Vec::from_iter(tables.map(|table| format!("select n from {table}"))).join(" union all "),
+    );
+    assert_fails(&mut session, "set hql.lock.timeout=0; drop table t69", "cannot be acquired");
+}
