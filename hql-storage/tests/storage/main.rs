@@ -1,4 +1,4 @@
 mod locations;
 mod scanner;
-mod text_reading;
 mod store;
+mod text_reading;
