@@ -152,3 +152,14 @@ pub(crate) fn comparison_type(a: &HiveType, b: &HiveType) -> Option<HiveType> {
     };
     one_way(a, b).or_else(|| one_way(b, a)).or_else(|| common_type(a, b))
 }
+
+/// The types of a nested type's child arrays.
+pub(crate) fn parts(data_type: &HiveType) -> Vec<&HiveType> {
+    match data_type {
+        HiveType::Array(item) => vec![item],
+        HiveType::Map(key, value) => vec![key, value],
+        HiveType::Struct(fields) => fields.iter().map(|field| &field.data_type).collect(),
+        HiveType::Union(choices) => std::iter::once(&HiveType::TinyInt).chain(choices).collect(),
+        _ => Vec::new(),
+    }
+}

@@ -7,19 +7,9 @@ use arrow::datatypes::DataType;
 use hql_parser::HiveType;
 
 use super::cast_array;
+use crate::coercion::parts;
 use crate::frame::Args;
 use crate::{Error, Result};
-
-/// The types of a nested type's child arrays.
-fn parts(data_type: &HiveType) -> Vec<&HiveType> {
-    match data_type {
-        HiveType::Array(item) => vec![item],
-        HiveType::Map(key, value) => vec![key, value],
-        HiveType::Struct(fields) => fields.iter().map(|field| &field.data_type).collect(),
-        HiveType::Union(choices) => std::iter::once(&HiveType::TinyInt).chain(choices).collect(),
-        _ => Vec::new(),
-    }
-}
 
 pub(super) fn is_convertible(
     from: &HiveType,

@@ -14,6 +14,7 @@ use arrow::compute::{SortOptions, take};
 use hql_parser::HiveType;
 
 use crate::Result;
+use crate::operators::canonical::{Entries, canonical};
 use crate::frame::{Args, Call, ListReader, Lists, array_of};
 
 /// The element type of an argument that must be an array. A bare NULL becomes a NULL array.
@@ -27,7 +28,8 @@ fn element_type(call: &mut Call, index: usize) -> Result<HiveType> {
 
 /// Orders the values of two arrays of one type as Hive does, NULLs first.
 fn comparator(left: &ArrayRef, right: &ArrayRef) -> Result<DynComparator> {
-    Ok(make_comparator(left, right, SortOptions::default())?)
+    let (left, right) = (canonical(left, Entries::Sorted)?, canonical(right, Entries::Sorted)?);
+    Ok(make_comparator(&left, &right, SortOptions::default())?)
 }
 
 /// The values at some positions.

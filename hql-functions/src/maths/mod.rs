@@ -122,6 +122,6 @@ fn sign(mut call: Call) -> Result<Typed> {
     }
     call.convert(0, DOUBLE)?;
     Ok(call.strict_kernel(HiveType::Double, |args| {
-        args.each(|x: f64| f64::from(i8::from(x > 0.0) - i8::from(x < 0.0)))
+        args.each(|x: f64| f64::from(i8::from(x > 0.0) - i8::from(x < 0.0 || x.is_nan())))
     }))
 }

@@ -3,9 +3,9 @@
 use datafusion::logical_expr::{Operator, binary_expr};
 use hql_parser::HiveType;
 
-use super::{exact, membership};
+use super::{canonical, exact, membership};
 use crate::coercion::{Group, comparison_type};
-use crate::frame::{Call, Function, apply, custom, one_nan, with_float};
+use crate::frame::{Call, Function, custom};
 use crate::{Context, Error, Result, Typed, cast};
 
 pub(crate) static FUNCTIONS: &[Function] = &[
@@ -50,13 +50,18 @@ pub(super) fn compare(a: Typed, operator: Operator, b: Typed, cx: &Context) -> R
 ///
 /// A constant takes the other side's type where that loses nothing, so a column stays bare for pruning.
 pub fn comparable(a: Typed, b: Typed, cx: &Context) -> Result<(Typed, Typed)> {
+    let (a, b) = of_one_type(a, b, cx)?;
+    Ok((canonical::operand(a), canonical::operand(b)))
+}
+
+fn of_one_type(a: Typed, b: Typed, cx: &Context) -> Result<(Typed, Typed)> {
     if a.data_type == HiveType::Void && b.data_type == HiveType::Void {
         return Ok((cast(a, &HiveType::Boolean, cx)?, cast(b, &HiveType::Boolean, cx)?));
     }
     if a.data_type == b.data_type {
         return Ok((a, b));
     }
-    let (a, b) = (read_beside(a, &b.data_type, cx)?, b);
+    let a = read_beside(a, &b.data_type, cx)?;
     let b = read_beside(b, &a.data_type, cx)?;
     if let Some(b) = narrowed(&b, &a.data_type, cx) {
         return Ok((a, b));
@@ -97,19 +102,4 @@ fn narrowed(value: &Typed, to: &HiveType, cx: &Context) -> Option<Typed> {
     }
     let narrow = cast(value.clone(), to, cx).ok()?;
     (cast(narrow.clone(), &value.data_type, cx).ok()?.as_literal() == Some(constant)).then_some(narrow)
-}
-
-/// The value as a key of groups, joins and partitions, where `-0.0` is `0.0` and all NaNs are one.
-pub fn grouping_key(value: Typed) -> Typed {
-    if Group::of(&value.data_type) != Group::Floating {
-        return value;
-    }
-    let result = value.data_type.clone();
-    apply(
-        "key",
-        vec![value],
-        result,
-        &Context::TIMELESS,
-        |args| with_float!(args.result, T => args.each(|a: T| one_nan(a + 0.0))),
-    )
 }

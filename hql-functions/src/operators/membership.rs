@@ -4,7 +4,8 @@ use datafusion::logical_expr::{Expr, Operator};
 use hql_parser::HiveType;
 
 use super::access::fields;
-use super::comparison::{comparable, compare, grouping_key};
+use super::canonical::grouping_key;
+use super::comparison::{comparable, compare};
 use super::logic::balanced;
 use crate::frame::Call;
 use crate::{Context, Result, Typed};

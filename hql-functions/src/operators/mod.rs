@@ -6,6 +6,7 @@
 pub(crate) mod access;
 pub(crate) mod arithmetic;
 pub(crate) mod bits;
+pub(crate) mod canonical;
 pub(crate) mod comparison;
 pub(crate) mod conditional;
 mod decimal;
@@ -16,4 +17,5 @@ mod membership;
 mod time;
 
 pub use access::field;
-pub use comparison::{comparable, grouping_key};
+pub use canonical::grouping_key;
+pub use comparison::comparable;
