@@ -14,8 +14,8 @@ use arrow::compute::{SortOptions, take};
 use hql_parser::HiveType;
 
 use crate::Result;
-use crate::operators::canonical::{Entries, canonical};
 use crate::frame::{Args, Call, ListReader, Lists, array_of};
+use crate::operators::canonical::{Entries, canonical};
 
 /// The element type of an argument that must be an array. A bare NULL becomes a NULL array.
 fn element_type(call: &mut Call, index: usize) -> Result<HiveType> {

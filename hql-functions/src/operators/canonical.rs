@@ -47,8 +47,12 @@ fn has_other_forms(data_type: &HiveType, entries: Entries) -> bool {
 
 pub(crate) fn canonical(array: &ArrayRef, entries: Entries) -> Result<ArrayRef> {
     Ok(match array.data_type() {
-        DataType::Float32 => Arc::new(array.as_primitive::<Float32Type>().unary::<_, Float32Type>(|x| one_nan(x + 0.0))),
-        DataType::Float64 => Arc::new(array.as_primitive::<Float64Type>().unary::<_, Float64Type>(|x| one_nan(x + 0.0))),
+        DataType::Float32 => {
+            Arc::new(array.as_primitive::<Float32Type>().unary::<_, Float32Type>(|x| one_nan(x + 0.0)))
+        }
+        DataType::Float64 => {
+            Arc::new(array.as_primitive::<Float64Type>().unary::<_, Float64Type>(|x| one_nan(x + 0.0)))
+        }
         nested if nested.is_nested() => {
             let data = array.to_data();
             let children = data.child_data().iter().map(|child| {
