@@ -91,7 +91,8 @@ impl Connection {
     }
 
     pub(super) fn has_table(&self, name: &str) -> Result<bool> {
-        self.checked(self.sqlite.table_exists(None, name))
+        // A query, unlike `table_exists`, sees what another process has just created.
+        Ok(!self.query("SELECT 1 FROM sqlite_schema WHERE name = $1", &[&name], |_| Ok(()))?.is_empty())
     }
 
     fn checked<T>(&self, result: Result<T, impl Into<rusqlite::Error>>) -> Result<T> {

@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 use crate::{catalog_with, name, partition, table};
 
 fn value() -> impl Strategy<Value = String> {
-    prop_oneof!["[\\x00-\\x02a/é]{0,3}", (-12..120).prop_map(|n: i64| n.to_string())]
+    prop_oneof!["[\\x00-\\x02a/é]{0,3}", (-12..120i64).prop_map(|n| n.to_string())]
 }
 
 fn filter() -> impl Strategy<Value = KeyFilter> {

@@ -1,4 +1,6 @@
 //! Tests of the library that a script cannot express.
 
+mod definitions;
 mod differential;
 mod safety;
+mod model;
