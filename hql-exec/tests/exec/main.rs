@@ -2,5 +2,5 @@
 
 mod definitions;
 mod differential;
-mod safety;
 mod model;
+mod safety;

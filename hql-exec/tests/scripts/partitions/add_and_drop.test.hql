@@ -27,7 +27,7 @@ alter table t drop partition (year < 10);
 alter table t drop partition (city = '__HIVE_DEFAULT_PARTITION__'), partition (year > 10, city != 'rome');
 show partitions t;
 --> year=10/city=oslo
-!cd ${t} && find * ${tmp}/ -type d;
+!sh -c 'cd ${t} && find * ${tmp}/ -type d';
 --> year=10
 --> year=10/city=oslo
 --> ${tmp}/

@@ -38,7 +38,7 @@ select * from f;
 --> 6	6	2
 --> 3	3	3
 --> 4	4	4
-!head -c 4 ${hiveconf:hive.metastore.warehouse.dir}/f/p=2/000000_0 && echo;
+!sh -c 'head -c 4 ${hiveconf:hive.metastore.warehouse.dir}/f/p=2/000000_0 && echo';
 --> PAR1
 
 -- A key's type can change, and change back.

@@ -18,7 +18,7 @@ select * from u;
 --> 2	mon	2
 select * from t;
 --> 3	wed	5
-!cd ${warehouse} && find u -type f;
+!sh -c 'cd ${warehouse} && find u -type f';
 --> u/day=mon/hour=1/000000_0
 --> u/day=mon/hour=2/000000_0
 alter table u exchange partition (hour = 5) with table t;

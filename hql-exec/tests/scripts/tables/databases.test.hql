@@ -38,7 +38,7 @@ drop database emp cascade;
 create database plain;
 create table plain.t as select 1 as id;
 drop database plain cascade;
-!test -e ${hiveconf:hive.metastore.warehouse.dir}/plain.db || echo gone;
+!sh -c 'test -e ${hiveconf:hive.metastore.warehouse.dir}/plain.db || echo gone';
 --> gone
 show databases;
 --> default

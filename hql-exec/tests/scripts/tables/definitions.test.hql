@@ -45,7 +45,7 @@ create table default.`..` (id int);
 create database `/`;
 create table `/`.`/etc` (id int) partitioned by (`p/q` string);
 alter table `/`.`/etc` add partition (`p/q` = '../../x');
-!cd ${hiveconf:hive.metastore.warehouse.dir} && find . -mindepth 1 -name '.hql*' -prune -o -print;
+!sh -c 'cd ${hiveconf:hive.metastore.warehouse.dir} && find . -mindepth 1 -name ".hql*" -prune -o -print';
 --> ./a-47-b
 --> ./-47-.db
 --> ./-47-.db/-47-etc

@@ -37,7 +37,7 @@ create external table purged (id int) location '${tmp}/purged' tblproperties ('e
 drop table purged;
 !ls ${tmp};
 
-!echo 1 > ${tmp}/file.txt;
+!sh -c 'echo 1 > ${tmp}/file.txt';
 create external table on_a_file (id int) location '${tmp}/file.txt';
 --> FAILED: is not a directory
 

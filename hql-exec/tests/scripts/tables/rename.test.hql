@@ -7,7 +7,7 @@ insert into t partition (p = 1) values (1);
 alter table t rename to archive.old;
 select * from archive.old;
 --> 1	1
-!cd ${warehouse} && find * -type f;
+!sh -c 'cd ${warehouse} && find * -type f';
 --> archive.db/old/p=1/000000_0
 
 -- An external table's folder stays, and so does one that the user chose.

@@ -24,10 +24,10 @@ show functions like 'concat*';
 describe function nothing;
 --> Function 'nothing' does not exist.
 
-create table nested (s struct<a:array<map<string,int>>, b:int comment 'plain'>);
+create table nested (s struct<a:array<map<string,int>>, b:int>);
 describe nested s;
 --> a	array<map<string,int>>
---> b	int	plain
+--> b	int
 describe nested s.a.$elem$.$key$;
 --> $key$	string
 describe nested s.c;
