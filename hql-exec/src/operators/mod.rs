@@ -1,5 +1,6 @@
 //! The physical operators that hql adds to DataFusion's, or puts in their place.
 
+mod group;
 mod integers;
 mod join;
 mod key_filter;
@@ -22,6 +23,7 @@ use datafusion::physical_plan::{Partitioning, PlanProperties};
 use futures::stream::BoxStream;
 use futures::{TryStreamExt, stream};
 
+pub(crate) use group::GroupExec;
 pub(crate) use integers::Span;
 pub(crate) use join::{JoinExec, Keeps};
 pub(crate) use key_filter::{KeyFilter, KeySet};

@@ -18,7 +18,7 @@ use datafusion::physical_plan::joins::HashJoinExec;
 use datafusion::physical_planner::{DefaultPhysicalPlanner, ExtensionPlanner, PhysicalPlanner};
 
 use super::key_filters;
-use crate::operators::{JoinExec, OrderedExec, SharedExec};
+use crate::operators::{GroupExec, JoinExec, OrderedExec, SharedExec};
 use crate::plan::{Ordered, Shared};
 
 type Plan = Arc<dyn ExecutionPlan>;
@@ -62,6 +62,7 @@ pub(crate) fn physical_rules() -> Vec<Arc<dyn PhysicalOptimizerRule + Send + Syn
         Arc::new(stock::ensure_coop::EnsureCooperative::new()),
         Arc::new(stock::filter_pushdown::FilterPushdown::new_post_optimization()),
         Arc::new(Rule("tie_joins_to_scans", key_filters::tie_joins_to_scans)),
+        Arc::new(Rule("pack_group_keys", pack_group_keys)),
         Arc::new(stock::sanity_checker::SanityCheckPlan::new()),
     ]
 }
@@ -74,6 +75,10 @@ fn replace_joins(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
         })
     };
     plan.transform_up(replace).data()
+}
+
+fn pack_group_keys(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
+    plan.transform_up(|node| Ok(GroupExec::replacing(&node).map_or(Transformed::no(node), Transformed::yes))).data()
 }
 
 #[derive(Debug)]

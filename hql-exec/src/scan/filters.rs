@@ -2,29 +2,26 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, RecordBatch, UInt64Array};
 use arrow::datatypes::SchemaRef;
 use arrow::error::ArrowError;
 use datafusion::common::pruning::PruningStatistics;
 use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
-use datafusion::common::{self, DFSchema, Result, ScalarValue};
-use datafusion::logical_expr::execution_props::ExecutionProps;
-use datafusion::logical_expr::physical_planning_context::PhysicalPlanningContext;
+use datafusion::common::{self, Result, ScalarValue};
 use datafusion::logical_expr::{Expr, Operator, ident};
 use datafusion::physical_expr::expressions::{
     BinaryExpr, Column, InListExpr, IsNotNullExpr, IsNullExpr, Literal, NotExpr,
 };
 use datafusion::physical_expr::utils::{collect_columns, reassign_expr_columns};
-use datafusion::physical_expr::{PhysicalExpr, conjunction, create_physical_expr};
+use datafusion::physical_expr::{PhysicalExpr, conjunction};
 use datafusion::physical_optimizer::pruning::PruningPredicateBuilder;
 use hql_storage::{ColumnRanges, GroupFilter, RowFilter};
 
-pub(super) type Filter = Arc<dyn PhysicalExpr>;
+use crate::operators::KeyFilter;
 
-pub(super) fn compile(expr: &Expr, schema: &DFSchema) -> Result<Filter> {
-    create_physical_expr(expr, schema, &ExecutionProps::new(), &PhysicalPlanningContext::default())
-}
+pub(super) type Filter = Arc<dyn PhysicalExpr>;
 
 /// An expression whose columns do not name their table.
 pub(super) fn unqualified(expr: &Expr) -> Result<Expr> {
@@ -52,39 +49,51 @@ pub(super) fn evaluate(filter: &Filter, batch: &RecordBatch) -> Result<BooleanAr
 pub(super) struct Narrowed {
     columns: Vec<usize>,
     pub filter: Filter,
+    /// The work for each row, if the filter may go before others. One that can fail stays behind its guards.
+    cost: Option<usize>,
+    seen: AtomicUsize,
+    passed: AtomicUsize,
 }
 
 impl Narrowed {
-    pub fn new(filter: Filter, schema: &SchemaRef) -> Result<Self> {
+    fn new(filter: Filter, schema: &SchemaRef) -> Result<Self> {
         let columns = columns_of(&filter);
-        Ok(Self { filter: reassign_expr_columns(filter, &schema.project(&columns)?)?, columns })
+        let schema = schema.project(&columns)?;
+        let widths = schema.fields().iter().map(|field| if field.data_type().is_primitive() { 2 } else { 3 });
+        Ok(Self {
+            cost: cannot_fail(&filter).then(|| 1 + widths.sum::<usize>()),
+            filter: reassign_expr_columns(filter, &schema)?,
+            columns,
+            // Until it has run, a filter is taken to pass half.
+            seen: AtomicUsize::new(2),
+            passed: AtomicUsize::new(1),
+        })
     }
 
-    /// Filters in the order in which to apply them: plain comparisons first, those of fixed-width columns
-    /// before those of strings. The others may fail or be slow, and stay behind whatever guards them.
-    pub fn in_order(mut filters: Vec<Filter>, schema: &SchemaRef) -> Result<Vec<Self>> {
-        let reads_strings = |filter: &Filter| {
-            columns_of(filter).iter().any(|&column| !schema.field(column).data_type().is_primitive())
+    /// The filters in their order. The two ends of a range become one, so that rows are dropped once.
+    pub fn all(filters: &[Filter], schema: &SchemaRef) -> Result<Vec<Arc<Self>>> {
+        let is_bound = |filter: &Filter| filter.is::<BinaryExpr>() && cannot_fail(filter);
+        let together = |a: &Filter, b: &Filter| is_bound(a) && is_bound(b) && columns_of(a) == columns_of(b);
+        let narrow = |group: &[Filter]| Self::new(conjunction(group.iter().cloned()), schema).map(Arc::new);
+        filters.chunk_by(together).flat_map(|group| group.chunks(2)).map(narrow).collect()
+    }
+
+    /// The filters that have so far dropped the most rows for the least work come first.
+    pub fn best_first(filters: &[Arc<Self>]) -> Vec<Arc<dyn RowFilter>> {
+        let cost_of_dropping_a_row = |filter: &Arc<Self>| {
+            let (passed, seen) = (filter.passed.load(Relaxed), filter.seen.load(Relaxed));
+            filter.cost.map_or(usize::MAX, |cost| cost * 16 * seen / seen.saturating_sub(passed).max(1))
         };
-        filters.sort_by_cached_key(
-            |filter| if is_comparison(filter) { u8::from(reads_strings(filter)) } else { 2 },
-        );
-        // The two ends of a range are tested together, so that rows are dropped once.
-        let together =
-            |a: &Filter, b: &Filter| is_comparison(a) && is_comparison(b) && columns_of(a) == columns_of(b);
-        filters
-            .chunk_by(together)
-            .map(|group| Self::new(conjunction(group.iter().cloned()), schema))
-            .collect()
+        let mut filters = filters.to_vec();
+        filters.sort_by_cached_key(cost_of_dropping_a_row);
+        filters.into_iter().map(|filter| filter as _).collect()
     }
 }
 
-fn is_comparison(filter: &Filter) -> bool {
+fn cannot_fail(filter: &Filter) -> bool {
+    use Operator::{And, Eq, Gt, GtEq, Lt, LtEq, NotEq, Or};
     let is_plain = |part: &Filter| match part.downcast_ref::<BinaryExpr>() {
-        Some(binary) => {
-            binary.op().supports_propagation() && !binary.op().is_numerical_operators()
-                || matches!(binary.op(), Operator::And | Operator::Or | Operator::NotEq)
-        }
+        Some(binary) => matches!(binary.op(), Eq | NotEq | Lt | LtEq | Gt | GtEq | And | Or),
         None => {
             part.is::<Column>()
                 || part.is::<Literal>()
@@ -92,6 +101,7 @@ fn is_comparison(filter: &Filter) -> bool {
                 || part.is::<NotExpr>()
                 || part.is::<IsNullExpr>()
                 || part.is::<IsNotNullExpr>()
+                || part.is::<KeyFilter>()
         }
     };
     filter.exists(|part| Ok(!is_plain(part))).is_ok_and(|has_other| !has_other)
@@ -103,7 +113,10 @@ impl RowFilter for Narrowed {
     }
 
     fn evaluate(&self, batch: &RecordBatch) -> Result<BooleanArray, ArrowError> {
-        Ok(evaluate(&self.filter, batch)?)
+        let passes = evaluate(&self.filter, batch)?;
+        self.seen.fetch_add(passes.len(), Relaxed);
+        self.passed.fetch_add(passes.true_count(), Relaxed);
+        Ok(passes)
     }
 }
 

@@ -13,8 +13,8 @@ use hql_functions::Typed;
 use hql_parser::Column;
 use hql_storage::{Entry, FileFormat, Location, Store, arrow_schema};
 
-use super::filters::compile;
 use super::{TableFiles, prune, sampling};
+use crate::plan::compile;
 use crate::{Cancellation, Error, Result, Session};
 
 /// Starting a thread is worth it from about this many folders.

@@ -18,11 +18,12 @@ use hql_catalog::Table;
 use hql_parser::{Column, HiveType};
 use hql_storage::{ScanSpec, arrow_schema};
 
-use super::filters::{compile, unqualified};
+use super::filters::unqualified;
 use super::listing::Listing;
 use super::reader::Surroundings;
 use super::source::TableSource;
 use super::{Sample, ScanOptions, findings, splits};
+use crate::plan::compile;
 use crate::{Error, Result, Session};
 
 /// A table, and once they have been listed, the files that a query reads of it.

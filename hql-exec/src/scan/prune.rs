@@ -16,7 +16,8 @@ use hql_catalog::{KeyFilter, Partition, Table};
 use hql_parser::{Column, HiveType};
 use hql_storage::{arrow_schema, value};
 
-use super::filters::{compile, evaluate, unqualified};
+use super::filters::{evaluate, unqualified};
+use crate::plan::compile;
 use crate::{Result, Session};
 
 /// The partitions that pass some filters on keys, and a row of typed values for each.

@@ -57,9 +57,10 @@ impl Readers {
             &piece.range,
             surroundings.progress.clone(),
         );
+        let spec = ScanSpec { filters: Narrowed::best_first(&reader.early_filters), ..reader.spec.clone() };
         let batches = layout
             .format
-            .open(Split { source: Arc::new(source), range: piece.range.clone() }, &reader.spec)?;
+            .open(Split { source: Arc::new(source), range: piece.range.clone() }, &spec)?;
         let batches = Gathered::new(batches, *rows_per_file, surroundings.cancellation.clone());
         let file = file.clone();
         Ok(Box::new(batches.map(move |batch| reader.table_rows(&file, batch?))))
@@ -92,9 +93,11 @@ struct Reader {
     schema: SchemaRef,
     origins: Vec<Origin>,
     /// Filters whose answer is the same for a whole file, which is not opened if one fails.
-    file_filters: Vec<Narrowed>,
+    file_filters: Vec<Arc<Narrowed>>,
+    /// Filters that the format applies before it decodes other columns.
+    early_filters: Vec<Arc<Narrowed>>,
     /// Filters that the format cannot apply, since they need more than the file's own values.
-    late_filters: Vec<Narrowed>,
+    late_filters: Vec<Arc<Narrowed>>,
     output: Vec<usize>,
     output_schema: SchemaRef,
 }
@@ -132,10 +135,6 @@ impl Reader {
         let spec = ScanSpec {
             offsets: needed.iter().any(|&column| matches!(origins[column], Origin::Offset)),
             projection: needed.into_iter().filter(|&column| column < layout.columns.len()).collect(),
-            filters: Narrowed::in_order(early, &schema)?
-                .into_iter()
-                .map(|filter| Arc::new(filter) as _)
-                .collect(),
             group_filter: ranges.map(|filter| Arc::new(filter) as _),
             zone,
             strict: is_strict,
@@ -147,8 +146,9 @@ impl Reader {
             spec,
             listing: source.listing.clone(),
             origins,
-            file_filters: Narrowed::in_order(per_file, &schema)?,
-            late_filters: Narrowed::in_order(late, &schema)?,
+            file_filters: Narrowed::all(&per_file, &schema)?,
+            early_filters: Narrowed::all(&early, &schema)?,
+ late_filters: Narrowed::all(&late, &schema)?,
             output,
             output_schema: Arc::new(source.projection.project_schema(&schema)?),
             schema,

@@ -4,3 +4,4 @@ mod definitions;
 mod differential;
 mod model;
 mod safety;
+mod scan;

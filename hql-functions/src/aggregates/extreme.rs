@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, BinaryViewArray, new_null_array};
+use arrow::buffer::BooleanBuffer;
 use arrow::compute::cast;
 use arrow::datatypes::DataType;
 use arrow::row::{RowConverter, SortField};
@@ -54,6 +55,19 @@ impl Extreme {
             value.clone_into(best);
         }
     }
+
+    /// Finds the best first four bytes in the views, and reads only the values that start with them.
+    fn offer_all(&self, best: &mut Option<Vec<u8>>, values: &BinaryViewArray) {
+        let flip = if self.greatest { 0 } else { u32::MAX };
+        let rank = |view: u128| ((view >> 32) as u32).swap_bytes() ^ flip;
+        let views = values.views();
+        let top = views.iter().map(|&view| rank(view)).max();
+        let Some(first) = views.iter().position(|&view| Some(rank(view)) == top) else { return };
+        self.offer(best, values.value(first));
+        let (leader, top) = (views[first], rank(views[first]));
+        let rivals = BooleanBuffer::collect_bool(views.len(), |row| (rank(views[row]) == top) & (views[row] != leader));
+        rivals.set_indices().for_each(|row| self.offer(best, values.value(row)));
+    }
 }
 
 impl Summary for Extreme {
@@ -71,7 +85,10 @@ impl Summary for Extreme {
         } else {
             let bytes = cast(values, &DataType::BinaryView)?;
             let bytes = bytes.as_binary_view();
-            for_valid_rows(values, |row| self.offer(&mut states[group_of(row)], bytes.value(row)));
+            match states {
+                [only] if values.null_count() == 0 => self.offer_all(only, bytes),
+                _ => for_valid_rows(values, |row| self.offer(&mut states[group_of(row)], bytes.value(row))),
+            }
         }
         Ok(())
     }

@@ -1,10 +1,14 @@
 //! `LIKE`: `%` is any text, `_` any one character, and a backslash before either makes it plain.
 
+use std::sync::Arc;
+
+use arrow::array::{Array, AsArray, BooleanArray, BooleanBufferBuilder, StringViewArray};
 use datafusion::logical_expr::Operator;
 use hql_parser::HiveType;
 use memchr::memmem::Finder;
 
 use super::logic::balanced;
+use super::substring::may_contain;
 use crate::frame::{Call, Function, Prepared, STRING, custom};
 use crate::{Result, Typed};
 
@@ -27,7 +31,7 @@ fn like(mut call: Call) -> Result<Typed> {
     call.convert_all(&[STRING])?;
     if let Some(pattern) = call.args[1].as_str().map(Pattern::new) {
         return Ok(call.strict_kernel(HiveType::Boolean, move |args| {
-            args.map(|text: &str| pattern.matches(text.as_bytes()))
+            Ok(Arc::new(pattern.matches_each(args.array(0)?.as_string_view())))
         }));
     }
     let patterns = Prepared::new("like", |text| Ok(Pattern::new(text)));
@@ -87,6 +91,22 @@ impl Pattern {
             false => Piece::Plain(Finder::new(&piece).into_owned().into()),
         });
         Self { first, middle: middle.collect(), last: Some(piece) }
+    }
+
+    /// Tries the whole pattern only on the strings that may hold its longest piece.
+    fn matches_each(&self, texts: &StringViewArray) -> BooleanArray {
+        let plain = self.middle.iter().filter_map(|piece| match piece {
+            Piece::Plain(finder) => Some(finder),
+            Piece::Wild(_) => None,
+        });
+        let longest = plain.max_by_key(|finder| finder.needle().len());
+        let Some(candidates) = longest.and_then(|finder| may_contain(texts, finder)) else {
+            return BooleanArray::from_unary(texts, |text| self.matches(text.as_bytes()));
+        };
+        let mut matches = BooleanBufferBuilder::new(texts.len());
+        matches.append_n(texts.len(), false);
+        candidates.set_indices().for_each(|row| matches.set_bit(row, self.matches(texts.value(row).as_bytes())));
+        BooleanArray::new(matches.finish(), texts.nulls().cloned())
     }
 
     #[inline]
