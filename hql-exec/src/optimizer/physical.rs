@@ -78,7 +78,8 @@ fn replace_joins(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
 }
 
 fn pack_group_keys(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
-    plan.transform_up(|node| Ok(GroupExec::replacing(&node).map_or(Transformed::no(node), Transformed::yes))).data()
+    plan.transform_up(|node| Ok(GroupExec::replacing(&node).map_or(Transformed::no(node), Transformed::yes)))
+        .data()
 }
 
 #[derive(Debug)]

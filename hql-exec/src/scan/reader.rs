@@ -58,9 +58,8 @@ impl Readers {
             surroundings.progress.clone(),
         );
         let spec = ScanSpec { filters: Narrowed::best_first(&reader.early_filters), ..reader.spec.clone() };
-        let batches = layout
-            .format
-            .open(Split { source: Arc::new(source), range: piece.range.clone() }, &spec)?;
+        let batches =
+            layout.format.open(Split { source: Arc::new(source), range: piece.range.clone() }, &spec)?;
         let batches = Gathered::new(batches, *rows_per_file, surroundings.cancellation.clone());
         let file = file.clone();
         Ok(Box::new(batches.map(move |batch| reader.table_rows(&file, batch?))))
@@ -148,7 +147,7 @@ impl Reader {
             origins,
             file_filters: Narrowed::all(&per_file, &schema)?,
             early_filters: Narrowed::all(&early, &schema)?,
- late_filters: Narrowed::all(&late, &schema)?,
+            late_filters: Narrowed::all(&late, &schema)?,
             output,
             output_schema: Arc::new(source.projection.project_schema(&schema)?),
             schema,

@@ -19,7 +19,8 @@ impl Warehouse {
         let folder = TempDir::new().unwrap();
         let mut warehouse = Self { session: Session::open(folder.path()).unwrap(), folder };
         warehouse.session.set("hql.threads", "3").unwrap();
-        warehouse.run(&format!("create external table t {table} row format delimited fields terminated by ','"));
+        warehouse
+            .run(&format!("create external table t {table} row format delimited fields terminated by ','"));
         warehouse
     }
 
@@ -64,7 +65,10 @@ fn filters_projections_and_limits_keep_file_order() {
     let mut warehouse = Warehouse::of_many_rows();
     assert!(warehouse.rows("select id from t") == texts(0..ROWS));
     assert!(warehouse.rows("select id + 1 from t where id % 7 = 0") == texts((1..=ROWS).step_by(7)));
-    assert_eq!(warehouse.rows("select id from t where id % 9000 = 0 limit 8"), texts((0..ROWS).step_by(9000).take(8)));
+    assert_eq!(
+        warehouse.rows("select id from t where id % 9000 = 0 limit 8"),
+        texts((0..ROWS).step_by(9000).take(8))
+    );
     assert_eq!(warehouse.rows("select id from t limit 70000, 2"), ["70000", "70001"]);
     assert_eq!(warehouse.rows("select max(id) from (select id from t limit 60000) firsts"), ["59999"]);
 }
@@ -106,7 +110,9 @@ fn the_folders_of_pruned_partitions_are_not_listed() {
     // Listing this folder fails.
     warehouse.write("day=20/shop=b/delta_0000001_0000001_0000/bucket_00000", "");
 
-    for filter in ["day = 1", "day < 3", "shop in ('a', 'c')", "day % 2 = 1", "concat(shop, day) = 'a1' and id > 0"] {
+    for filter in
+        ["day = 1", "day < 3", "shop in ('a', 'c')", "day % 2 = 1", "concat(shop, day) = 'a1' and id > 0"]
+    {
         assert_eq!(warehouse.rows(&format!("select * from t where {filter}")), ["1 1 a"], "{filter}");
     }
     assert!(warehouse.try_rows("select * from t").unwrap_err().to_string().contains("delta_0000001"));
@@ -115,7 +121,9 @@ fn the_folders_of_pruned_partitions_are_not_listed() {
 #[test]
 fn a_query_sees_the_files_that_are_there_now() {
     let mut warehouse = Warehouse::new("(id int)");
-    for (path, text) in [("b", "2"), ("a/deeper/rows", "1"), (".hidden", "8"), ("_logs/rows", "9"), ("empty", "")] {
+    for (path, text) in
+        [("b", "2"), ("a/deeper/rows", "1"), (".hidden", "8"), ("_logs/rows", "9"), ("empty", "")]
+    {
         warehouse.write(path, text);
     }
     assert_eq!(warehouse.rows("select * from t"), ["1", "2"]);
@@ -135,7 +143,11 @@ fn groups_are_the_same_whether_or_not_their_keys_can_be_packed() {
         "cast(id % 7 - 3 as decimal(30, 20)), date_add('2024-01-01', id % 3)",
         "substr(filler, 44 - id div 5000), id % 2",
     ] {
-        let counted = |keys: &str| format!("select min(id), count(*), max(filler) from t group by {keys} order by 1");
-        assert!(warehouse.rows(&counted(keys)) == warehouse.rows(&counted(&format!("struct({keys})"))), "{keys}");
+        let counted =
+            |keys: &str| format!("select min(id), count(*), max(filler) from t group by {keys} order by 1");
+        assert!(
+            warehouse.rows(&counted(keys)) == warehouse.rows(&counted(&format!("struct({keys})"))),
+            "{keys}"
+        );
     }
 }

@@ -65,7 +65,9 @@ impl Extreme {
         let Some(first) = views.iter().position(|&view| Some(rank(view)) == top) else { return };
         self.offer(best, values.value(first));
         let (leader, top) = (views[first], rank(views[first]));
-        let rivals = BooleanBuffer::collect_bool(views.len(), |row| (rank(views[row]) == top) & (views[row] != leader));
+        let rivals = BooleanBuffer::collect_bool(views.len(), |row| {
+            (rank(views[row]) == top) & (views[row] != leader)
+        });
         rivals.set_indices().for_each(|row| self.offer(best, values.value(row)));
     }
 }

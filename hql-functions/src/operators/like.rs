@@ -105,7 +105,9 @@ impl Pattern {
         };
         let mut matches = BooleanBufferBuilder::new(texts.len());
         matches.append_n(texts.len(), false);
-        candidates.set_indices().for_each(|row| matches.set_bit(row, self.matches(texts.value(row).as_bytes())));
+        candidates
+            .set_indices()
+            .for_each(|row| matches.set_bit(row, self.matches(texts.value(row).as_bytes())));
         BooleanArray::new(matches.finish(), texts.nulls().cloned())
     }
 

@@ -27,8 +27,11 @@ pub(super) fn may_contain(texts: &StringViewArray, finder: &Finder) -> Option<Bo
         if length.wrapping_sub(INLINE + 1) >= WINDOW - INLINE {
             return length >= needle;
         }
-        let window = starts.get(view.buffer_index as usize).and_then(|bits| bits.get(offset / 8..)?.first_chunk());
-        window.is_none_or(|bits| (u128::from_le_bytes(*bits) >> (offset % 8)).trailing_zeros() as usize + needle <= length)
+        let window =
+            starts.get(view.buffer_index as usize).and_then(|bits| bits.get(offset / 8..)?.first_chunk());
+        window.is_none_or(|bits| {
+            (u128::from_le_bytes(*bits) >> (offset % 8)).trailing_zeros() as usize + needle <= length
+        })
     }))
 }
 

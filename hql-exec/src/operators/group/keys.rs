@@ -28,7 +28,8 @@ impl Packing {
         let sharers = needs.iter().filter(|need| need.is_none()).count().max(1) as u32;
         let share = u128::BITS.checked_sub(needs.iter().flatten().sum())? / sharers;
         let is_roomy = share >= NARROWEST_LANE || needs.iter().all(Option::is_some);
-        (is_roomy && !types.is_empty()).then(|| Self(needs.iter().map(|need| need.unwrap_or(share)).collect()))
+        (is_roomy && !types.is_empty())
+            .then(|| Self(needs.iter().map(|need| need.unwrap_or(share)).collect()))
     }
 
     /// Gives rows the same number exactly when their keys are the same, or returns false if a key is too large.
@@ -41,7 +42,9 @@ impl Packing {
             shift += width;
             let all_bits = match key.data_type() {
                 DataType::Boolean => lane.fill(key.as_boolean().values().iter().map(u128::from)),
-                DataType::Utf8View => lane.fill(key.as_string_view().views().iter().map(|&view| short_string(view))),
+                DataType::Utf8View => {
+                    lane.fill(key.as_string_view().views().iter().map(|&view| short_string(view)))
+                }
                 DataType::Decimal128(..) => {
                     let values = key.as_primitive::<Decimal128Type>().values().iter();
                     lane.fill(values.map(|&value| (value << 1 ^ value >> 127).cast_unsigned()))
@@ -81,7 +84,9 @@ impl Lane<'_> {
         let rows = self.packed.iter_mut().zip(codes);
         match self.key.nulls().filter(|nulls| nulls.null_count() > 0) {
             None => rows.for_each(|(row, code)| put(row, code)),
-            Some(nulls) => rows.zip(nulls).filter(|(_, is_valid)| *is_valid).for_each(|((row, code), _)| put(row, code)),
+            Some(nulls) => {
+                rows.zip(nulls).filter(|(_, is_valid)| *is_valid).for_each(|((row, code), _)| put(row, code))
+            }
         }
         all_bits
     }

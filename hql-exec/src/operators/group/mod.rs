@@ -23,7 +23,9 @@ use datafusion::physical_plan::execution_plan::replace_children_if_necessary;
 use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, MetricsSet};
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::{PartitionStream, StreamingTableExec};
-use datafusion::physical_plan::{DisplayAs, DisplayFormatType, ExecutionPlan, InputOrderMode, PlanProperties};
+use datafusion::physical_plan::{
+    DisplayAs, DisplayFormatType, ExecutionPlan, InputOrderMode, PlanProperties,
+};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use self::keys::Packing;
@@ -47,11 +49,18 @@ impl GroupExec {
             && *stock.input_order_mode() == InputOrderMode::Linear
             && stock.limit_options().is_none()
             && !stock.group_expr().has_grouping_set()
-            && stock.aggr_expr().iter().all(|call| call.groups_accumulator_supported() && call.order_bys().is_empty());
+            && stock
+                .aggr_expr()
+                .iter()
+                .all(|call| call.groups_accumulator_supported() && call.order_bys().is_empty());
         let schema = stock.schema();
         let keys = schema.fields().iter().take(stock.group_expr().expr().len());
         let packing = Packing::of(&Vec::from_iter(keys.map(|key| key.data_type()))).filter(|_| is_plain)?;
-        Some(Arc::new(Self { stock: Arc::new(stock.clone()), packing, metrics: ExecutionPlanMetricsSet::new() }))
+        Some(Arc::new(Self {
+            stock: Arc::new(stock.clone()),
+            packing,
+            metrics: ExecutionPlanMetricsSet::new(),
+        }))
     }
 }
 
@@ -70,7 +79,9 @@ impl Run {
             match self.partial.add(&batch)? {
                 Outcome::Added => {}
                 Outcome::Full => return Ok((self.groups()?, Some(self))),
-                Outcome::KeyTooLarge => return Ok((self.groups()?.chain(self.leave_to_stock(batch)?).boxed(), None)),
+                Outcome::KeyTooLarge => {
+                    return Ok((self.groups()?.chain(self.leave_to_stock(batch)?).boxed(), None));
+                }
             }
         }
         Ok((self.groups()?, None))
@@ -79,12 +90,18 @@ impl Run {
     fn groups(&mut self) -> Result<Batches> {
         let (groups, size) = (self.partial.take()?, self.context.session_config().batch_size());
         let starts = (0..groups.num_rows()).step_by(size);
-        Ok(stream::iter(starts.map(move |start| Ok(groups.slice(start, size.min(groups.num_rows() - start))))).boxed())
+        Ok(stream::iter(
+            starts.map(move |start| Ok(groups.slice(start, size.min(groups.num_rows() - start)))),
+        )
+        .boxed())
     }
 
     fn leave_to_stock(self, first: RecordBatch) -> Result<SendableRecordBatchStream> {
         let schema = self.input.schema();
-        let rest = Rest { schema: schema.clone(), batches: Mutex::new(Some(stream::iter([Ok(first)]).chain(self.input).boxed())) };
+        let rest = Rest {
+            schema: schema.clone(),
+            batches: Mutex::new(Some(stream::iter([Ok(first)]).chain(self.input).boxed())),
+        };
         let input = StreamingTableExec::try_new(schema, vec![Arc::new(rest)], None, [], false, None)?;
         replace_children_if_necessary(self.stock, vec![Arc::new(input)])?.execute(0, self.context)
     }

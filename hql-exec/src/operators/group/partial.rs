@@ -52,7 +52,11 @@ impl Partial {
             packing,
             table: Table::new(),
             keys: vec![Vec::new(); plan.group_expr().expr().len()],
-            accumulators: plan.aggr_expr().iter().map(|call| call.create_groups_accumulator()).collect::<Result<_>>()?,
+            accumulators: plan
+                .aggr_expr()
+                .iter()
+                .map(|call| call.create_groups_accumulator())
+                .collect::<Result<_>>()?,
             memory: MemoryConsumer::new("GROUP BY").with_can_spill(true).register(context.memory_pool()),
             most_groups: CACHED_GROUPS,
             runs: 0,
@@ -64,7 +68,8 @@ impl Partial {
 
     pub fn add(&mut self, batch: &RecordBatch) -> Result<Outcome> {
         let evaluate = |expr: &Arc<dyn PhysicalExpr>| expr.evaluate(batch)?.into_array(batch.num_rows());
-        let keys: Vec<_> = self.plan.group_expr().expr().iter().map(|(key, _)| evaluate(key)).collect::<Result<_>>()?;
+        let keys: Vec<_> =
+            self.plan.group_expr().expr().iter().map(|(key, _)| evaluate(key)).collect::<Result<_>>()?;
         if !self.packing.pack(&keys, &mut self.packed) {
             return Ok(Outcome::KeyTooLarge);
         }
@@ -74,7 +79,8 @@ impl Partial {
             for (pieces, key) in self.keys.iter_mut().zip(&keys) {
                 let piece = take(key, &firsts, None)?;
                 // The strings are all in their views, so the batch's buffers need not be kept.
-                pieces.push(piece.as_string_view_opt().map_or(piece.clone(), |strings| Arc::new(strings.gc())));
+                pieces
+                    .push(piece.as_string_view_opt().map_or(piece.clone(), |strings| Arc::new(strings.gc())));
             }
         }
 
