@@ -25,7 +25,7 @@ use crate::{Cancellation, Error, Result, Session, memory, optimizer, scan};
 const WORKER_STACK: usize = 32 << 20;
 
 /// The threads that every session of this process shares.
-fn runtime() -> Result<&'static Runtime> {
+pub(crate) fn runtime() -> Result<&'static Runtime> {
     static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
     let runtime = RUNTIME.get_or_init(|| {
         tokio::runtime::Builder::new_multi_thread()

@@ -12,7 +12,6 @@ mod operators;
 mod optimizer;
 mod output;
 mod paths;
-mod pending;
 mod plan;
 mod query;
 mod scan;

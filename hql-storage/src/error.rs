@@ -53,6 +53,14 @@ pub enum Error {
     )]
     NestedTooDeep { level: usize, supported: usize },
 
+    /// A value cannot be written as text so that it reads back the same.
+    #[error("Cannot write {value:?} to column {column} of a text file: it holds {obstacle}. {ways_out}")]
+    Unwritable { column: String, value: String, obstacle: String, ways_out: &'static str },
+
+    /// A Parquet column holds values that cannot become the type that its table declares.
+    #[error("Cannot read column {column} of {path} as {declared}: the file holds {found}")]
+    ColumnType { path: String, column: String, declared: String, found: String },
+
     /// Hive can do this, and hql cannot.
     #[error("{what} is not supported")]
     Unsupported { what: String },

@@ -37,11 +37,11 @@ pub mod value;
 pub use error::{Error, Result};
 pub use format::{
     BatchWriter, Batches, ColumnRanges, FileFormat, Finding, FindingKind, Findings, Fit, GroupFilter,
-    MemorySource, Properties, RowFilter, Sample, ScanSpec, Source, Split, utf16_to_utf8,
+    MemorySource, Properties, RowFilter, Sample, ScanSpec, Source, Split, TextCodec, WriteSpec, utf16_to_utf8,
 };
 pub use location::Location;
 pub use moves::{MovePlanner, Moves};
-pub use parquet::ParquetFormat;
+pub use parquet::{ParquetCodec, ParquetFormat, ParquetTimestamps};
 pub use partition::{DEFAULT_PARTITION, PartitionSpec, escape_path_name, unescape_path_name};
 pub use store::{Entry, Store, Volume};
 pub use text::{InstructionSet, TextFormat};

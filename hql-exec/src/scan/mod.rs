@@ -22,7 +22,7 @@ use std::sync::Arc;
 use datafusion::catalog::TableProvider;
 use hql_catalog::Table;
 use hql_storage::Location;
-pub(crate) use in_order::{keep_file_order, merge_in_file_order};
+pub(crate) use in_order::{input_bytes, keep_file_order, merge_in_file_order};
 pub(crate) use provider::TableFiles;
 
 use crate::{Result, Session};

@@ -4,18 +4,19 @@ mod findings;
 mod fit;
 mod source;
 mod spec;
+mod writing;
 
 use std::collections::BTreeMap;
 use std::io::Write;
 
 use arrow::array::RecordBatch;
-use hql_parser::Column;
 use serde::{Deserialize, Serialize};
 
 pub use findings::{Finding, FindingKind, Findings};
 pub use fit::{Fit, Sample, utf16_to_utf8};
 pub use source::{MemorySource, Source, Split};
 pub use spec::{ColumnRanges, GroupFilter, RowFilter, ScanSpec};
+pub use writing::{BatchWriter, TextCodec, WriteSpec};
 
 use crate::{Error, ParquetFormat, Result, TextFormat};
 
@@ -24,15 +25,6 @@ pub type Properties = BTreeMap<String, String>;
 
 /// The rows of a split, in file order. Each call of `next` may block on I/O, and a batch may be empty.
 pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
-
-/// Encodes batches into one file.
-pub trait BatchWriter: Send {
-    /// Appends rows.
-    fn write(&mut self, batch: &RecordBatch) -> Result<()>;
-
-    /// Writes whatever ends the file, and flushes it.
-    fn finish(self: Box<Self>) -> Result<()>;
-}
 
 /// How a table's rows are laid out in its files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,11 +74,27 @@ impl FileFormat {
         }
     }
 
-    /// Starts a file of these columns.
-    pub fn writer(&self, out: Box<dyn Write + Send>, columns: &[Column]) -> Result<Box<dyn BatchWriter>> {
+    /// Starts a file. `path` names it in errors. `out` needs no buffer.
+    pub fn writer(
+        &self,
+        path: &str,
+        out: Box<dyn Write + Send>,
+        spec: &WriteSpec,
+    ) -> Result<Box<dyn BatchWriter>> {
         match self {
-            Self::Text(text) => text.writer(out, columns),
-            Self::Parquet(parquet) => parquet.writer(out, columns),
+            Self::Text(text) => text.writer(path, out, spec),
+            Self::Parquet(parquet) => parquet.writer(path, out, spec),
+        }
+    }
+
+    /// What ends the name of a file that [`Self::writer`] wrote, for readers to know it by.
+    pub fn suffix(&self, spec: &WriteSpec) -> &'static str {
+        match spec.codec.filter(|_| matches!(self, Self::Text(_))) {
+            None => "",
+            Some(TextCodec::Gzip) => ".gz",
+            Some(TextCodec::Deflate) => ".deflate",
+            Some(TextCodec::Bzip2) => ".bz2",
+            Some(TextCodec::Zstd) => ".zst",
         }
     }
 }

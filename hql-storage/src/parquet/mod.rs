@@ -1,35 +1,14 @@
 //! Apache Parquet, as Hive reads and writes it.
+//!
+//! The `parquet` crate handles footers, page headers and the rarer encodings. The values of a page are
+//! encoded here, and those of flat columns decoded here: its Arrow layer cannot carry Hive's `INT96`
+//! timestamps exactly, nor test a filter against a dictionary.
 
-use std::io::Write;
+mod calendar;
+mod hybrid;
+mod options;
+mod plain;
+mod read;
+mod write;
 
-use hql_parser::Column;
-use serde::{Deserialize, Serialize};
-
-use crate::{BatchWriter, Batches, Error, Properties, Result, ScanSpec, Split};
-
-/// The properties of a Parquet table.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ParquetFormat {}
-
-impl ParquetFormat {
-    /// The layout that a table's properties describe.
-    pub fn from_properties(_properties: &Properties) -> Result<Self> {
-        Ok(Self {})
-    }
-
-    pub(crate) fn open(&self, _split: Split, _spec: &ScanSpec) -> Result<Batches> {
-        Err(Error::unsupported("Reading Parquet"))
-    }
-
-    pub(crate) fn estimate_rows(&self, _file: Split) -> Result<u64> {
-        Err(Error::unsupported("Reading Parquet"))
-    }
-
-    pub(crate) fn writer(
-        &self,
-        _out: Box<dyn Write + Send>,
-        _columns: &[Column],
-    ) -> Result<Box<dyn BatchWriter>> {
-        Err(Error::unsupported("Writing Parquet"))
-    }
-}
+pub use options::{ParquetCodec, ParquetFormat, ParquetTimestamps};

@@ -11,6 +11,7 @@
 mod chunks;
 mod convert;
 mod estimate;
+mod field_writer;
 mod fields;
 mod fit;
 mod index;
@@ -26,27 +27,15 @@ mod strings;
 mod timestamps;
 mod views;
 mod words;
+mod writer;
 
-use std::io::Write;
-
-use hql_parser::Column;
 pub use options::TextFormat;
 pub use simd::InstructionSet;
 
-use crate::{BatchWriter, Batches, Error, Result, ScanSpec, Split};
+use crate::{Batches, Result, ScanSpec, Split};
 
 impl TextFormat {
     pub(crate) fn open(&self, split: Split, spec: &ScanSpec) -> Result<Batches> {
         Ok(Box::new(scanner::Scanner::open(self, split, spec)?))
-    }
-}
-
-impl TextFormat {
-    pub(crate) fn writer(
-        &self,
-        _out: Box<dyn Write + Send>,
-        _columns: &[Column],
-    ) -> Result<Box<dyn BatchWriter>> {
-        Err(Error::unsupported("Writing text"))
     }
 }

@@ -1,0 +1,119 @@
+//! What the tasks of a write are told, and what they report.
+
+use std::collections::HashMap;
+
+use hql_parser::Column;
+use hql_storage::hash::Version;
+use hql_storage::{FileFormat, Location, TextCodec, WriteSpec};
+
+use crate::{Error, Result, Session};
+
+/// More than this buys no speed, only larger row groups.
+const MOST_MEMORY: usize = 512 << 20;
+
+pub(super) struct Job {
+    pub staging: Location,
+    pub spec: WriteSpec,
+    pub format: FileFormat,
+    /// Partitions that keep a format of their own, or why it cannot be written, by their dynamic values.
+    pub other_formats: HashMap<Vec<String>, Result<FileFormat, String>>,
+    /// The columns that follow those of `spec` in each batch.
+    pub dynamic_keys: Vec<Column>,
+    /// What stands for NULL and for the empty string among their values.
+    pub default_partition: String,
+    pub buckets: Option<Bucketing>,
+    /// The bytes of rows that may wait in memory.
+    pub memory: usize,
+    /// The size past which a file ends and another starts.
+    pub file_size: u64,
+    pub most_partitions: Option<Limit>,
+    pub most_files: Option<Limit>,
+}
+
+pub(super) struct Bucketing {
+    /// Indices of data columns.
+    pub columns: Vec<usize>,
+    pub count: u32,
+    pub version: Version,
+}
+
+/// One of Hive's guards for a shared cluster, which the user has set.
+pub(super) struct Limit {
+    setting: &'static str,
+    most: usize,
+}
+
+impl Limit {
+    pub fn check(&self, count: usize, what: &str) -> Result<()> {
+        let Self { setting, most } = self;
+        if count <= *most {
+            return Ok(());
+        }
+        Err(Error::execution(format!("The statement would create more than {most} {what}, the limit that {setting} sets"))
+            .with_help(format!("raise it, or RESET {setting}")))
+    }
+}
+
+/// A finished file in the staging folder.
+pub(super) struct StagedFile {
+    pub location: Location,
+    /// The values of the dynamic keys.
+    pub values: Vec<String>,
+    pub bucket: Option<u32>,
+    /// What must end its name.
+    pub suffix: &'static str,
+}
+
+impl StagedFile {
+    /// Hive's name for it, as the `index`th file that a statement adds to its folder.
+    pub fn name(&self, index: usize) -> String {
+        format!("{:06}_0{}", self.bucket.map_or(index, |bucket| bucket as usize), self.suffix)
+    }
+}
+
+impl Job {
+    pub fn format_of(&self, values: &[String]) -> Result<&FileFormat> {
+        let Some(other) = self.other_formats.get(values) else { return Ok(&self.format) };
+        other.as_ref().map_err(|reason| Error::execution(format!("Cannot add rows to the partition's files: {reason}")))
+    }
+}
+
+impl Session {
+    /// A job that writes one folder's files, without buckets.
+    pub(super) fn job(&self, target: &Location, format: FileFormat, columns: &[Column]) -> Result<Job> {
+        let limit = |setting| Some(Limit { setting, most: self.settings().number(setting)?.try_into().ok()? });
+        let partition_limits = ["hive.exec.max.dynamic.partitions", "hive.exec.max.dynamic.partitions.pernode"];
+        let codec = if matches!(format, FileFormat::Text(_)) { self.output_codec()? } else { None };
+        Ok(Job {
+            staging: self.staging_folder(target)?,
+            spec: WriteSpec { columns: columns.into(), zone: self.zone().clone(), codec },
+            format,
+            other_formats: HashMap::new(),
+            dynamic_keys: Vec::new(),
+            default_partition: self.default_partition_name().to_owned(),
+            buckets: None,
+            memory: MOST_MEMORY.min(self.memory_limit() / 2),
+            file_size: self.settings().bytes("hql.write.file.size").unwrap_or(u64::MAX),
+            most_partitions: partition_limits.into_iter().filter_map(limit).min_by_key(|limit| limit.most),
+            most_files: limit("hive.exec.max.created.files"),
+        })
+    }
+
+    fn output_codec(&self) -> Result<Option<TextCodec>> {
+        if !self.settings().bool("hive.exec.compress.output") {
+            return Ok(None);
+        }
+        let names = ["mapreduce.output.fileoutputformat.compress.codec", "mapred.output.compression.codec"];
+        let class = names.iter().find_map(|name| self.settings().get(name)).unwrap_or("GzipCodec").trim();
+        Ok(Some(match class.rsplit('.').next().unwrap_or(class) {
+            "GzipCodec" => TextCodec::Gzip,
+            "DefaultCodec" | "DeflateCodec" => TextCodec::Deflate,
+            "BZip2Codec" => TextCodec::Bzip2,
+            "ZStandardCodec" => TextCodec::Zstd,
+            other => {
+                return Err(Error::unsupported(format!("Writing text with {other}"))
+                    .with_help("use GzipCodec, DefaultCodec, BZip2Codec or ZStandardCodec"));
+            }
+        }))
+    }
+}

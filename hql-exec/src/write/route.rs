@@ -1,0 +1,185 @@
+//! Sends one task's rows to their outputs. Batches are gathered into runs, so that even with thousands of
+//! partitions each gets many rows at a time.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, RecordBatch, UInt32Array};
+use arrow::compute::interleave;
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use datafusion::physical_plan::aggregates::group_values::{GroupValues, new_group_values};
+use datafusion::physical_plan::aggregates::order::GroupOrdering;
+use hql_storage::hash::{bucket_of, hash_rows};
+use hql_storage::value::{Formatter, Style};
+use hql_storage::{arrow_field, arrow_schema};
+
+use super::backlog::{Backlog, Run};
+use super::outputs::{Output, OutputKey, Outputs};
+use super::packed::Packed;
+use crate::Result;
+
+/// A task with fewer rows than this leaves them to the driver, which keeps their order and makes one file.
+const FIRST_RUN_ROWS: usize = 64 << 10;
+/// Later runs aim at this many rows for each output, up to a size whose columns still fit the cache.
+const ROWS_PER_OUTPUT: usize = 256;
+const MOST_RUN_ROWS: usize = 128 << 10;
+
+pub(super) struct Router {
+    outputs: Arc<Outputs>,
+    backlog: Arc<Backlog>,
+    lane: usize,
+    most_bytes: usize,
+    schema: SchemaRef,
+    /// Numbers the distinct combinations of dynamic keys and bucket, if there are any such columns.
+    groups: Option<Box<dyn GroupValues>>,
+    /// The output of each of those.
+    routes: Vec<Arc<Output>>,
+    run: Vec<RecordBatch>,
+    rows: usize,
+    bytes: usize,
+}
+
+impl Router {
+    /// `tasks` is how many routers share the job's memory.
+    pub fn new(outputs: Arc<Outputs>, backlog: Arc<Backlog>, lane: usize, tasks: usize) -> Result<Self> {
+        let job = &outputs.job;
+        let keys = job.dynamic_keys.iter().map(|key| arrow_field(&key.name, &key.data_type));
+        let keys: Vec<_> = keys.chain(job.buckets.as_ref().map(|_| Field::new("bucket", DataType::UInt32, true))).collect();
+        let groups = (!keys.is_empty()).then(|| new_group_values(Arc::new(Schema::new(keys)), &GroupOrdering::None)).transpose()?;
+        let (schema, most_bytes) = (arrow_schema(&job.spec.columns), job.memory / 4 / tasks);
+        Ok(Self { outputs, backlog, lane, most_bytes, schema, groups, routes: Vec::new(), run: Vec::new(), rows: 0, bytes: 0 })
+    }
+
+    pub fn push(&mut self, batch: RecordBatch) -> Result<()> {
+        if batch.num_rows() == 0 {
+            return Ok(());
+        }
+        self.rows += batch.num_rows();
+        self.bytes += batch.get_array_memory_size();
+        self.run.push(batch);
+        let most_rows = match self.routes.len() {
+            0 => FIRST_RUN_ROWS,
+            outputs => MOST_RUN_ROWS.min(outputs * ROWS_PER_OUTPUT),
+        };
+        if self.rows >= most_rows || self.bytes >= self.most_bytes { self.flush() } else { Ok(()) }
+    }
+
+    /// Routes the last rows or, if they are also the first, gives them back.
+    pub fn finish(mut self) -> Result<Vec<RecordBatch>> {
+        if !self.routes.is_empty() {
+            self.flush()?;
+        }
+        Ok(self.run)
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        let (run, rows) = (std::mem::take(&mut self.run), std::mem::take(&mut self.rows));
+        self.bytes = 0;
+        if rows == 0 {
+            return Ok(());
+        }
+        let groups = self.find_routes(&run, rows)?;
+        if let [output] = &self.routes[..]
+            && output.is_open()
+        {
+            return run.iter().try_for_each(|batch| self.outputs.write(output, &self.batch(batch.columns()[..self.width()].to_vec())?));
+        }
+
+        let (order, pieces) = self.sort(&run, &groups);
+        let (open, waiting) = pieces.split_at(pieces.partition_point(|(output, _)| output.is_open()));
+        let (open_rows, waiting_rows) = order.split_at(open.last().map_or(0, |(_, rows)| rows.end));
+        let gather = |column: usize, rows| interleave(&run.iter().map(|batch| &**batch.column(column)).collect::<Vec<&dyn Array>>(), rows);
+        if !open.is_empty() {
+            let sorted = self.batch((0..self.width()).map(|column| gather(column, open_rows)).collect::<Result<_, _>>()?)?;
+            // Tasks that went through the outputs in the same order would queue for each one.
+            let (later, first) = open.split_at(self.lane * 37 % open.len());
+            for (output, rows) in first.iter().chain(later) {
+                self.outputs.write(output, &sorted.slice(rows.start, rows.len()))?;
+            }
+        }
+        if !waiting.is_empty() {
+            let columns = (0..self.width()).map(|column| gather(column, waiting_rows).map(Packed::new)).collect::<Result<_, _>>()?;
+            let pieces = waiting.iter().map(|(output, rows)| (output.id, rows.end - open_rows.len())).collect();
+            self.backlog.push(Run::new(columns, pieces), self.outputs.buffered())?;
+        }
+        Ok(())
+    }
+
+    fn width(&self) -> usize {
+        self.schema.fields().len()
+    }
+
+    fn batch(&self, columns: Vec<ArrayRef>) -> Result<RecordBatch> {
+        Ok(RecordBatch::try_new(self.schema.clone(), columns)?)
+    }
+
+    /// The index into `routes` of each row of a run, which gains an entry for each group that is new.
+    fn find_routes(&mut self, run: &[RecordBatch], rows: usize) -> Result<Vec<usize>> {
+        let (job, width, known) = (&self.outputs.job, self.width(), self.routes.len());
+        let Some(interner) = &mut self.groups else {
+            if known == 0 {
+                self.routes.push(self.outputs.get(OutputKey { values: Vec::new(), bucket: None, lane: self.lane })?);
+            }
+            return Ok(if self.routes[0].is_open() { Vec::new() } else { vec![0; rows] });
+        };
+        let (mut groups, mut of_batch) = (Vec::with_capacity(rows), Vec::new());
+        let mut new: Vec<Option<(OutputKey, usize)>> = Vec::new();
+        for batch in run {
+            let keys = &batch.columns()[width..];
+            let buckets = job.buckets.as_ref().map(|buckets| {
+                let columns = buckets.columns.iter().map(|&index| (batch.column(index), &job.spec.columns[index].data_type));
+                let hashes = hash_rows(columns, batch.num_rows(), buckets.version);
+                UInt32Array::from_iter_values(hashes.into_iter().map(|hash| bucket_of(hash, buckets.count)))
+            });
+            let columns: Vec<_> = keys.iter().cloned().chain(buckets.clone().map(|buckets| Arc::new(buckets) as ArrayRef)).collect();
+            interner.intern(&columns, &mut of_batch)?;
+            new.resize(interner.len() - known, None);
+
+            let key_of = |row| {
+                let values = keys.iter().zip(&job.dynamic_keys).map(|(array, key)| {
+                    let text = Formatter::with_style(array, &key.data_type, &job.spec.zone, Style::Shortest).text(row);
+                    text.filter(|text| !text.is_empty()).unwrap_or_else(|| job.default_partition.clone())
+                });
+                OutputKey { values: values.collect(), bucket: buckets.as_ref().map(|buckets| buckets.value(row)), lane: 0 }
+            };
+            for (row, group) in of_batch.iter().enumerate().filter(|(_, group)| **group >= known) {
+                new[group - known].get_or_insert_with(|| (key_of(row), 0)).1 += 1;
+            }
+            groups.append(&mut of_batch);
+        }
+        for (mut key, count) in new.into_iter().flatten() {
+            if key.bucket.is_none() && count >= (rows / 8).max(FIRST_RUN_ROWS / 8) {
+                key.lane = self.lane;
+            }
+            self.routes.push(self.outputs.get(key)?);
+        }
+        Ok(groups)
+    }
+
+    /// A stable counting sort by output: each row's batch and index, and each output's share of those.
+    fn sort(&self, run: &[RecordBatch], groups: &[usize]) -> (Vec<(usize, usize)>, Vec<Piece<'_>>) {
+        let ids: Vec<_> = self.routes.iter().map(|output| output.id).collect();
+        let mut outputs = vec![None; ids.iter().max().map_or(0, |last| last + 1)];
+        self.routes.iter().for_each(|output| outputs[output.id] = Some(&**output));
+        let mut places = vec![0; outputs.len()];
+        groups.iter().for_each(|&group| places[ids[group]] += 1);
+
+        let (mut pieces, mut end) = (Vec::new(), 0);
+        for (output, place) in outputs.into_iter().zip(&mut places) {
+            let rows = end..end + *place;
+            (*place, end) = (rows.start, rows.end);
+            pieces.extend(output.filter(|_| !rows.is_empty()).map(|output| (output, rows)));
+        }
+        let (mut order, mut groups) = (vec![(0, 0); groups.len()], groups.iter());
+        for (index, batch) in run.iter().enumerate() {
+            for (row, &group) in (0..batch.num_rows()).zip(&mut groups) {
+                let place = &mut places[ids[group]];
+                order[*place] = (index, row);
+                *place += 1;
+            }
+        }
+        (order, pieces)
+    }
+}
+
+type Piece<'a> = (&'a Output, Range<usize>);

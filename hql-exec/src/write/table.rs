@@ -1,0 +1,199 @@
+//! Writes to a table: finds each partition's folder and format, and says what the commit must change.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use datafusion::logical_expr::LogicalPlan;
+use hql_catalog::{Buckets, Edit, KeyFilter, Layout, Partition, PartitionLocation, Table};
+use hql_storage::Location;
+use hql_storage::hash::Version;
+
+use super::Mode;
+use super::job::{Bucketing, Job, StagedFile};
+use crate::commands::partition_name;
+use crate::commit::{Change, Disposal};
+use crate::plan::{self, Ordered};
+use crate::{Error, Result, Session};
+
+/// The part of a table that a write can reach.
+struct Reach<'a> {
+    table: &'a Table,
+    /// The values of the static keys, which come first.
+    fixed: Vec<String>,
+    /// The partitions that have those values, by the values of their other keys.
+    existing: HashMap<Vec<String>, Partition>,
+    mode: Mode,
+}
+
+impl Reach<'_> {
+    fn is_dynamic(&self) -> bool {
+        self.fixed.len() < self.table.partition_keys.len()
+    }
+
+    fn partition(&self, dynamic: &[String]) -> Partition {
+        self.existing.get(dynamic).cloned().unwrap_or_else(|| Partition::new([&self.fixed, dynamic].concat()))
+    }
+}
+
+impl Session {
+    pub(super) fn stage_table(
+        &self,
+        rows: LogicalPlan,
+        table: &Table,
+        partition: &[Option<String>],
+        if_not_exists: bool,
+        mode: Mode,
+        change: &mut Change,
+    ) -> Result<()> {
+        let fixed: Vec<_> = partition.iter().map_while(Clone::clone).collect();
+        let filters: Vec<_> = partition.iter().map(|value| value.as_ref().map_or(KeyFilter::Any, KeyFilter::equal)).collect();
+        let existing = self.partitions(table, &filters)?.into_iter().filter(|partition| partition.values.starts_with(&fixed));
+        let existing: HashMap<_, _> = existing.map(|partition| (partition.values[fixed.len()..].to_vec(), partition)).collect();
+        if if_not_exists && !existing.is_empty() {
+            return Ok(());
+        }
+        self.stage(rows, &Reach { table, fixed, existing, mode }, change)
+    }
+
+    pub(super) fn stage_new_table(&self, rows: LogicalPlan, table: Table, mode: Mode, change: &mut Change) -> Result<()> {
+        let table = Arc::new(table);
+        change.create_folder(self.table_location(&table)?);
+        change.edit(Edit::CreateTable(table.clone()));
+        self.stage(rows, &Reach { table: &table, fixed: Vec::new(), existing: HashMap::new(), mode }, change)
+    }
+
+    fn stage(&self, rows: LogicalPlan, reach: &Reach, change: &mut Change) -> Result<()> {
+        let buckets = reach.table.storage.buckets.as_ref();
+        let rows = match buckets {
+            Some(buckets) => sorted(rows, reach.table, buckets)?,
+            None => rows,
+        };
+        let routed = self.route(rows, self.table_job(reach)?)?;
+        let partitions = if reach.is_dynamic() { routed.partitions() } else { vec![Vec::new()] };
+        if partitions.is_empty() && self.settings().bool("hive.error.on.empty.partition") {
+            return Err(Error::execution("The query wrote no partition, and hive.error.on.empty.partition is true"));
+        }
+        for dynamic in &partitions {
+            let folder = || self.folder(reach.table, &reach.partition(dynamic));
+            let holds_rows = || Ok::<_, Error>(reach.mode == Mode::Append && !self.store().data_files(&folder()?)?.is_empty());
+            if reach.table.flag("immutable") && holds_rows()? {
+                return Err(Error::semantic(format!("Inserting into a non-empty immutable table is not allowed: {}", reach.table.name)));
+            }
+            // Hive 2 and other engines find a bucket by its file's place in the folder.
+            if let Some(buckets) = buckets
+                && !holds_rows()?
+            {
+                (0..buckets.count).try_for_each(|bucket| routed.require_file(dynamic, Some(bucket)))?;
+            }
+        }
+        self.place(&partitions, &self.finish_files(routed)?, reach, change)
+    }
+
+    fn table_job(&self, reach: &Reach) -> Result<Job> {
+        let table = reach.table;
+        let mut job = self.job(&self.table_location(table)?, self.file_format(table, None)?, &table.columns)?;
+        job.dynamic_keys = table.partition_keys[reach.fixed.len()..].to_vec();
+        if let Some(buckets) = &table.storage.buckets {
+            let columns = buckets.columns.iter().map(|name| column_index(table, name)).collect::<Result<_>>()?;
+            let version = if table.bucketing_version() == 2 { Version::V2 } else { Version::V1 };
+            job.buckets = Some(Bucketing { columns, count: buckets.count, version });
+        }
+        // New rows join the old in the partition's own format, for all its files are read alike.
+        for (dynamic, partition) in reach.existing.iter().filter(|(_, partition)| reach.mode == Mode::Append && partition.layout.is_some()) {
+            job.other_formats.insert(dynamic.clone(), self.file_format(table, Some(partition)).map_err(|error| error.to_string()));
+        }
+        Ok(job)
+    }
+
+    fn folder(&self, table: &Table, partition: &Partition) -> Result<Location> {
+        if table.is_partitioned() { self.partition_location(table, partition) } else { self.table_location(table) }
+    }
+
+    /// `files` are in the order of `partitions`.
+    fn place(&self, partitions: &[Vec<String>], mut files: &[StagedFile], reach: &Reach, change: &mut Change) -> Result<()> {
+        let table = reach.table;
+        let (mut added, mut altered) = (Vec::new(), Vec::new());
+        for dynamic in partitions {
+            let partition = reach.partition(dynamic);
+            let folder = self.folder(table, &partition)?;
+            if reach.mode == Mode::Overwrite {
+                change.clear_folder(folder.clone(), Disposal::of(table, false));
+            }
+            let (own, rest) = files.split_at(files.partition_point(|file| file.values == *dynamic));
+            files = rest;
+            if own.is_empty() {
+                change.create_folder(folder.clone());
+            }
+            for (index, file) in own.iter().enumerate() {
+                let staged = match partition.location {
+                    PartitionLocation::Elsewhere(_) => self.staged_beside(&file.location, &folder)?,
+                    _ => file.location.clone(),
+                };
+                change.add_file(staged, folder.clone(), file.name(index));
+            }
+            if !reach.existing.contains_key(dynamic) {
+                check_name_fits(table, &partition)?;
+                added.push(partition);
+            } else if let Some(layout) = &partition.layout {
+                altered.push(Partition { layout: layout_after(layout, table, reach.mode), ..partition });
+            }
+        }
+        if table.is_partitioned() {
+            change.edit(Edit::EnsurePartitions { table: table.name.clone(), partitions: added });
+            change.edit(Edit::PutPartitions { table: table.name.clone(), partitions: altered });
+        }
+        Ok(())
+    }
+
+    /// A staged file, or a copy of it, from which one rename reaches `folder`.
+    fn staged_beside(&self, file: &Location, folder: &Location) -> Result<Location> {
+        if self.store().volume(file)? == self.store().volume(folder)? {
+            return Ok(file.clone());
+        }
+        let copy = self.staging_folder(folder)?.join(file.name());
+        self.store().copy(file, &copy)?;
+        Ok(copy)
+    }
+
+    /// Hive's guards against dynamic partitions, which refuse only when the user has set them.
+    pub(super) fn check_dynamic_keys_allowed(&self, partition: &[Option<String>]) -> Result<()> {
+        if partition.contains(&None) && !self.settings().bool("hive.exec.dynamic.partition") {
+            return Err(Error::semantic("Dynamic partition is disabled").with_help("SET hive.exec.dynamic.partition=true, or give each key a value"));
+        }
+        let mode = self.settings().get("hive.exec.dynamic.partition.mode");
+        if partition.first() == Some(&None) && mode.is_some_and(|mode| mode.trim().eq_ignore_ascii_case("strict")) {
+            return Err(Error::semantic("Dynamic partition strict mode requires at least one static partition column")
+                .with_help("SET hive.exec.dynamic.partition.mode=nonstrict"));
+        }
+        Ok(())
+    }
+}
+
+/// File systems allow 255 bytes for each part of a path.
+fn check_name_fits(table: &Table, partition: &Partition) -> Result<()> {
+    match partition_name(table, &partition.values).split('/').find(|part| part.len() > 255) {
+        Some(part) => Err(Error::execution(format!("The partition folder {part:.60}… has a name longer than 255 bytes"))
+            .with_help("dynamic keys take the last columns of the query; check their order")),
+        None => Ok(()),
+    }
+}
+
+/// The layout of a partition that differed from its table's, once it has been written to.
+fn layout_after(old: &Layout, table: &Table, mode: Mode) -> Option<Arc<Layout>> {
+    let mut storage = old.storage.clone();
+    // Files bucketed in two ways are not bucketed.
+    storage.buckets.take_if(|_| old.storage.buckets != table.storage.buckets);
+    (mode == Mode::Append && storage != table.storage).then(|| Arc::new(Layout { columns: table.columns.clone(), storage }))
+}
+
+/// Routing keeps the order of rows, so one sort orders every bucket.
+fn sorted(rows: LogicalPlan, table: &Table, buckets: &Buckets) -> Result<LogicalPlan> {
+    let columns = plan::columns(&rows);
+    let keys = buckets.sorted_by.iter().map(|key| Ok(columns[column_index(table, &key.name)?].clone().sort(key.ascending, key.ascending)));
+    Ok(Ordered::plan(rows, keys.collect::<Result<_>>()?))
+}
+
+fn column_index(table: &Table, name: &str) -> Result<usize> {
+    let index = table.columns.iter().position(|column| column.name == name);
+    index.ok_or_else(|| Error::semantic(format!("{} is bucketed or sorted by {name}, which is not one of its columns", table.name)))
+}

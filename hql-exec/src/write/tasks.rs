@@ -1,0 +1,115 @@
+//! Runs a write's plan, a task for each of its partitions, and then ends the files on all cores.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use datafusion::logical_expr::LogicalPlan;
+use datafusion::physical_plan::coalesce_partitions::CoalescePartitionsExec;
+use datafusion::physical_plan::{ExecutionPlan, ExecutionPlanProperties};
+use futures::TryStreamExt;
+use hql_storage::arrow_schema;
+use tokio::task::JoinSet;
+
+use super::backlog::Backlog;
+use super::job::{Job, StagedFile};
+use super::outputs::{OutputKey, Outputs};
+use super::route::Router;
+use crate::engine::runtime;
+use crate::{Error, Result, Session, scan};
+
+/// An input of up to this many bytes keeps its order, at the price of being encoded on one core.
+const SMALL_INPUT: u64 = 32 << 20;
+
+/// A write whose rows have all been routed.
+pub(super) struct Routed {
+    outputs: Arc<Outputs>,
+    backlog: Arc<Backlog>,
+}
+
+impl Routed {
+    /// The values of the dynamic keys of each partition that got rows, in order.
+    pub fn partitions(&self) -> Vec<Vec<String>> {
+        self.outputs.partitions()
+    }
+
+    /// Makes sure that there is a file for a bucket, or for a partition without buckets, even with no rows.
+    pub fn require_file(&self, values: &[String], bucket: Option<u32>) -> Result<()> {
+        self.outputs.get(OutputKey { values: values.to_vec(), bucket, lane: 0 }).map(drop)
+    }
+}
+
+impl Session {
+    /// Runs `rows` to their end.
+    pub(super) fn route(&self, rows: LogicalPlan, job: Job) -> Result<Routed> {
+        let plan = self.writing_plan(rows)?;
+        let (tasks, context) = (plan.output_partitioning().partition_count(), self.engine()?.task_ctx());
+        let backlog = Arc::new(Backlog::new(arrow_schema(&job.spec.columns), job.memory, self.scratch.clone()));
+        let outputs = Arc::new(Outputs::new(job, self.store().clone()));
+        let router = |lane| Router::new(outputs.clone(), backlog.clone(), lane, tasks.max(1));
+
+        let few_rows = self.run_tasks((0..tasks).map(|partition| {
+            let (plan, context, router) = (plan.clone(), context.clone(), router(partition));
+            async move {
+                let (mut router, mut batches) = (router?, plan.execute(partition, context)?);
+                while let Some(batch) = batches.try_next().await? {
+                    router.push(batch)?;
+                    tokio::task::consume_budget().await;
+                }
+                router.finish()
+            }
+        }))?;
+        let mut router = router(0)?;
+        few_rows.into_iter().flatten().try_for_each(|batch| router.push(batch))?;
+        router.flush()?;
+        Ok(Routed { outputs, backlog })
+    }
+
+    fn writing_plan(&self, rows: LogicalPlan) -> Result<Arc<dyn ExecutionPlan>> {
+        let plan = self.plan(rows)?;
+        let is_wide = |plan: &Arc<dyn ExecutionPlan>| plan.output_partitioning().partition_count() > 4 * self.threads();
+        let plan = if scan::input_bytes(&plan) <= SMALL_INPUT { scan::merge_in_file_order(plan, self.threads())? } else { plan };
+        // A long UNION ALL has a partition for each branch, and each task takes memory and files.
+        Ok(if is_wide(&plan) { Arc::new(CoalescePartitionsExec::new(plan)) } else { plan })
+    }
+
+    /// Writes what waits in the backlog, and ends every file.
+    pub(super) fn finish_files(&self, Routed { outputs, backlog }: Routed) -> Result<Vec<StagedFile>> {
+        let (all, next) = (Arc::new(outputs.all()), Arc::new(AtomicUsize::new(0)));
+        self.run_tasks((0..self.threads().min(all.len())).map(|_| {
+            let (all, next, outputs, backlog) = (all.clone(), next.clone(), outputs.clone(), backlog.clone());
+            async move {
+                while let Some(output) = all.get(next.fetch_add(1, Relaxed)) {
+                    backlog.replay(output.id, |batch| outputs.write(output, batch))?;
+                    outputs.finish(output)?;
+                    tokio::task::yield_now().await;
+                }
+                Ok(())
+            }
+        }))?;
+        Ok(outputs.take_staged())
+    }
+
+    /// The tasks' results, in order. After a failure it waits for the others to stop, so that none
+    /// writes to a staging folder that is being cleared.
+    fn run_tasks<T, F>(&self, tasks: impl Iterator<Item = F>) -> Result<Vec<T>>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let (runtime, mut running) = (runtime()?, JoinSet::new());
+        for (index, task) in tasks.enumerate() {
+            running.spawn_on(async move { task.await.map(|result| (index, result)) }, runtime.handle());
+        }
+        let mut results = Vec::new();
+        let outcome = self.block_on(async {
+            while let Some(ended) = running.join_next().await {
+                results.push(ended.map_err(|panic| Error::internal(panic.to_string()))??);
+            }
+            Ok(())
+        });
+        runtime.block_on(running.shutdown());
+        results.sort_unstable_by_key(|(index, _)| *index);
+        outcome.map(|()| results.into_iter().map(|(_, result)| result).collect())
+    }
+}

@@ -1,0 +1,55 @@
+//! What a write asks of a format.
+
+use std::sync::Arc;
+
+use arrow::array::RecordBatch;
+use hql_parser::Column;
+use jiff::tz::TimeZone;
+
+use crate::Result;
+
+/// The columns to write, and the choices that belong to a statement rather than to a table.
+#[derive(Clone, Debug)]
+pub struct WriteSpec {
+    /// The columns of every batch.
+    pub columns: Arc<[Column]>,
+    /// The zone in which text shows a `TIMESTAMP WITH LOCAL TIME ZONE`.
+    pub zone: TimeZone,
+    /// How text is compressed.
+    pub codec: Option<TextCodec>,
+}
+
+/// The compression of a new text file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextCodec {
+    Gzip,
+    /// zlib: Hadoop's `DefaultCodec`.
+    Deflate,
+    Bzip2,
+    Zstd,
+}
+
+impl WriteSpec {
+    /// Writes these columns in UTC, and text uncompressed.
+    pub fn new(columns: impl Into<Arc<[Column]>>) -> Self {
+        Self { columns: columns.into(), zone: TimeZone::UTC, codec: None }
+    }
+}
+
+/// Encodes batches into one file.
+pub trait BatchWriter: Send {
+    /// Appends rows, whose arrays are of the types that [`arrow_type`](crate::arrow_type) gives.
+    fn write(&mut self, batch: &RecordBatch) -> Result<()>;
+
+    /// About how large the file would be if it ended now, or more.
+    fn size(&self) -> u64;
+
+    /// The bytes of memory that [`Self::flush`] would free.
+    fn buffered(&self) -> usize;
+
+    /// Writes out the rows that are held in memory. In Parquet this ends a row group.
+    fn flush(&mut self) -> Result<()>;
+
+    /// Writes whatever ends the file, and flushes it.
+    fn finish(self: Box<Self>) -> Result<()>;
+}

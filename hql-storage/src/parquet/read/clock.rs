@@ -1,0 +1,87 @@
+//! What a file's days and times mean, which depends on the program that wrote it.
+
+use jiff::tz::TimeZone;
+use parquet::file::metadata::FileMetaData;
+
+use crate::ParquetFormat;
+use crate::parquet::calendar::{EPOCH_JULIAN_DAY, LEGACY_ZONES_KEY, PROLEPTIC_KEY, ZONE_KEY, from_julian};
+use crate::value::{NANOS_PER_DAY, NANOS_PER_SECOND, offset_at, parse_zone, split_nanos};
+
+/// 1900-01-01, before which Java's old classes give a zone today's standard offset.
+const LEGACY_HISTORY_START: i64 = -2_208_988_800;
+/// A day in January and one in July of 2024.
+const WINTER_AND_SUMMER: [i64; 2] = [1_705_000_000, 1_721_000_000];
+
+pub(super) struct Clock {
+    pub julian_dates: bool,
+    julian_int96: bool,
+    /// The zone whose wall clock an `INT96` instant stands for.
+    int96_zone: TimeZone,
+    legacy_zones: bool,
+    /// The reader's zone.
+    pub zone: TimeZone,
+}
+
+impl Clock {
+    pub(super) fn new(footer: &FileMetaData, format: &ParquetFormat, zone: &TimeZone) -> Self {
+        let note = |key: &str| {
+            let note = footer.key_value_metadata()?.iter().find(|note| note.key == key)?;
+            Some(note.value.as_deref().unwrap_or_default())
+        };
+        let flag = |key| note(key).map(|value| value.eq_ignore_ascii_case("true"));
+        let is_java = footer.created_by().is_some_and(|writer| writer.starts_with("parquet-mr"));
+        // Spark changed its calendar in version 3, and marks the files in which it keeps the old one.
+        let is_new_spark =
+            note("org.apache.spark.version").is_some_and(|version| !version.starts_with(['1', '2']));
+        let is_julian = |spark_key| if is_new_spark { note(spark_key).is_some() } else { is_java };
+
+        let julian_dates = match flag(PROLEPTIC_KEY) {
+            Some(is_proleptic) => !is_proleptic,
+            None => {
+                is_julian("org.apache.spark.legacyDateTime") && (is_new_spark || !format.assume_proleptic)
+            }
+        };
+        let int96_zone = match note(ZONE_KEY).and_then(parse_zone) {
+            Some(writer_zone) => writer_zone,
+            None if format.skip_conversion && !is_java => TimeZone::UTC,
+            None => zone.clone(),
+        };
+        Self {
+            julian_dates,
+            // Hive's INT96 is in the old calendar, whatever its dates are in.
+            julian_int96: is_julian("org.apache.spark.legacyINT96") || flag(PROLEPTIC_KEY) == Some(false),
+            int96_zone,
+            legacy_zones: flag(LEGACY_ZONES_KEY)
+                .unwrap_or(format.assume_legacy_zones && note(ZONE_KEY).is_none() && !is_new_spark),
+            zone: zone.clone(),
+        }
+    }
+
+    /// The nanoseconds since 1970 that an `INT96` holds.
+    pub(super) fn int96_instant(&self, bytes: [u8; 12]) -> i128 {
+        let [of_day @ .., a, b, c, d] = bytes;
+        let days = i32::from_le_bytes([a, b, c, d]).saturating_sub(EPOCH_JULIAN_DAY);
+        let days = if self.julian_int96 { from_julian(days) } else { days };
+        i128::from(days) * NANOS_PER_DAY + i128::from(i64::from_le_bytes(of_day))
+    }
+
+    /// The wall clock that an `INT96` stands for.
+    pub(super) fn int96_local(&self, bytes: [u8; 12]) -> i128 {
+        local(self.int96_instant(bytes), &self.int96_zone, self.legacy_zones)
+    }
+}
+
+/// What the clocks of `zone` show at an instant.
+pub(super) fn local(instant: i128, zone: &TimeZone, legacy: bool) -> i128 {
+    if *zone == TimeZone::UTC {
+        return instant;
+    }
+    let offset = match split_nanos(instant).0 {
+        ..LEGACY_HISTORY_START if legacy => {
+            let [winter, summer] = WINTER_AND_SUMMER.map(|seconds| offset_at(zone, seconds));
+            winter.min(summer)
+        }
+        seconds => offset_at(zone, seconds),
+    };
+    instant + i128::from(offset.seconds()) * NANOS_PER_SECOND
+}

@@ -1,0 +1,185 @@
+//! An open Parquet file: its footer, which of its fields is which column, and its pages.
+
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytes::{Buf, Bytes};
+use parquet::basic::CompressionCodec;
+use parquet::column::page::PageReader;
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{
+    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
+};
+use parquet::file::reader::{ChunkReader, Length, SerializedPageReader};
+use parquet::schema::types::{SchemaDescriptor, TypePtr};
+
+use super::Fault;
+use super::clock::Clock;
+use crate::{Error, ParquetFormat, ScanSpec, Source};
+
+/// A file of up to this size is read in one call. Of a larger one, this much is read to find the footer.
+const TAIL: u64 = 128 << 10;
+
+pub(super) struct File {
+    source: Arc<dyn Source>,
+    tail: Window,
+    pub metadata: ParquetMetaData,
+    pub clock: Clock,
+    pub by_index: bool,
+    /// For each declared column, the index of its field in the file.
+    fields: Vec<Option<usize>>,
+}
+
+/// A top-level field of a file.
+pub(super) struct Field<'a> {
+    pub schema: &'a TypePtr,
+    /// The indices of its column chunks.
+    pub leaves: Range<usize>,
+}
+
+impl File {
+    pub(super) fn open(
+        source: Arc<dyn Source>,
+        format: &ParquetFormat,
+        spec: &ScanSpec,
+    ) -> Result<Self, Fault> {
+        let (metadata, tail) = read_footer(&*source)?;
+        let fields = match_fields(metadata.file_metadata().schema().get_fields(), format, spec);
+        let clock = Clock::new(metadata.file_metadata(), format, &spec.zone);
+        Ok(Self { source, tail, metadata, clock, by_index: format.by_index, fields })
+    }
+
+    pub(super) fn path(&self) -> &str {
+        self.source.path()
+    }
+
+    pub(super) fn schema(&self) -> &SchemaDescriptor {
+        self.metadata.file_metadata().schema_descr()
+    }
+
+    /// The field that holds a declared column, unless the file lacks it.
+    pub(super) fn field(&self, column: usize) -> Option<Field<'_>> {
+        let (index, schema) = (self.fields[column]?, self.schema());
+        let leaves_before = |field: usize| {
+            let (mut low, mut high) = (0, schema.num_columns());
+            while low < high {
+                let middle = low.midpoint(high);
+                if schema.get_column_root_idx(middle) < field { low = middle + 1 } else { high = middle }
+            }
+            low
+        };
+        let leaves = leaves_before(index)..leaves_before(index + 1);
+        (!leaves.is_empty()).then(|| Field { schema: &schema.root_schema().get_fields()[index], leaves })
+    }
+
+    pub(super) fn groups_starting_in(&self, range: &Range<u64>) -> Vec<usize> {
+        // A damaged offset must still fall in some split, whose reader then reports it.
+        let is_ours = |group| range.contains(&group_start(group).min(self.source.size() - 1));
+        let groups = self.metadata.row_groups().iter().enumerate();
+        groups.filter(|(_, group)| is_ours(group)).map(|(index, _)| index).collect()
+    }
+
+    /// Reads a whole column chunk, to be decompressed a page at a time.
+    pub(super) fn pages(&self, group: usize, leaf: usize) -> Result<Box<dyn PageReader>, Fault> {
+        let group = self.metadata.row_group(group);
+        let chunk = group.column(leaf);
+        if let codec @ (CompressionCodec::LZO | CompressionCodec::BROTLI) = chunk.compression_codec() {
+            return Err(Error::unsupported(format!("The compression {codec:?} of {}", self.path())).into());
+        }
+        let (start, length) = (chunk_start(chunk), chunk.compressed_size());
+        if start < 0 || length < 0 || start as u64 + length as u64 > self.source.size() {
+            return Err(Fault::damaged("a column lies outside the file"));
+        }
+        let window = match start as u64 {
+            start if start >= self.tail.start => self.tail.clone(),
+            start => Window::read(&*self.source, start..start + length as u64)?,
+        };
+        Ok(Box::new(SerializedPageReader::new(Arc::new(window), chunk, group.num_rows() as usize, None)?))
+    }
+}
+
+fn chunk_start(chunk: &ColumnChunkMetaData) -> i64 {
+    chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset())
+}
+
+pub(super) fn group_start(group: &RowGroupMetaData) -> u64 {
+    group.columns().first().map_or(0, chunk_start).max(0) as u64
+}
+
+/// The footer, and the end of the file that was read to find it.
+pub(super) fn read_footer(source: &dyn Source) -> Result<(ParquetMetaData, Window), Fault> {
+    let size = source.size();
+    let mut tail = Window::read(source, size.saturating_sub(TAIL)..size)?;
+    let length = match tail.bytes.last_chunk() {
+        Some(&[a, b, c, d, b'P', b'A', b'R', b'1']) => u64::from(u32::from_le_bytes([a, b, c, d])),
+        Some([.., b'P', b'A', b'R', b'E']) => {
+            return Err(Error::unsupported(format!("The encrypted file {}", source.path())).into());
+        }
+        Some::<&[u8; 8]>(_) | None => return Err(Fault::damaged("it does not end with PAR1")),
+    };
+    let start =
+        size.checked_sub(length + 8).ok_or_else(|| Fault::damaged("its footer is longer than the file"))?;
+    if start < tail.start {
+        tail = Window::read(source, start..size)?;
+    }
+    Ok((ParquetMetaDataReader::decode_metadata(&tail.get_bytes(start, length as usize)?)?, tail))
+}
+
+fn match_fields(fields: &[TypePtr], format: &ParquetFormat, spec: &ScanSpec) -> Vec<Option<usize>> {
+    if format.by_index {
+        return (0..spec.columns.len()).map(|index| (index < fields.len()).then_some(index)).collect();
+    }
+    let mut names: HashMap<_, _> =
+        fields.iter().enumerate().rev().map(|(index, field)| (field.name().to_lowercase(), index)).collect();
+    for (from, to) in &format.renames {
+        if !names.contains_key(to)
+            && let Some(index) = names.remove(from)
+        {
+            names.insert(to.clone(), index);
+        }
+    }
+    let find = |name: &String| names.get(name).or_else(|| names.get(&name.to_lowercase())).copied();
+    spec.columns.iter().map(|column| find(&column.name)).collect()
+}
+
+/// Some of a file's bytes, addressed as in the file.
+#[derive(Clone)]
+pub(super) struct Window {
+    start: u64,
+    bytes: Bytes,
+}
+
+impl Window {
+    fn read(source: &dyn Source, range: Range<u64>) -> Result<Self, Error> {
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        let mut filled = 0;
+        while filled < bytes.len() {
+            filled += match source.read_at(range.start + filled as u64, &mut bytes[filled..]) {
+                Ok(0) => Err(ErrorKind::UnexpectedEof.into()),
+                result => result,
+            }
+            .map_err(|error| Error::io("read", source.path(), error))?;
+        }
+        Ok(Self { start: range.start, bytes: bytes.into() })
+    }
+}
+
+impl Length for Window {
+    fn len(&self) -> u64 {
+        self.start + self.bytes.len() as u64
+    }
+}
+
+impl ChunkReader for Window {
+    type T = bytes::buf::Reader<Bytes>;
+
+    fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
+        Ok(self.get_bytes(start, self.len().saturating_sub(start) as usize)?.reader())
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
+        self.bytes.get_bytes(start.saturating_sub(self.start), length)
+    }
+}

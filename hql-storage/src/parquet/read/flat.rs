@@ -1,0 +1,121 @@
+//! Decodes the pages of a column that is not nested, in the plain and the dictionary encodings.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, FixedSizeBinaryArray, PrimitiveArray, UInt32Array};
+use arrow::buffer::{BooleanBuffer, Buffer, NullBuffer};
+use arrow::datatypes::{ArrowPrimitiveType, Float32Type, Float64Type, Int32Type, Int64Type};
+use bytes::Bytes;
+use parquet::basic::{Encoding, Type as Physical};
+use parquet::column::page::Page;
+use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::schema::types::ColumnDescriptor;
+
+use super::strings;
+use crate::parquet::hybrid;
+
+/// Whether this module decodes a chunk.
+pub(super) fn can_decode(chunk: &ColumnChunkMetaData) -> bool {
+    let leaf = chunk.column_descr();
+    let is_known = |encoding| {
+        // Java lists `BIT_PACKED` for the repetition levels that a flat column does not have.
+        #[expect(deprecated)]
+        let has_no_levels = encoding == Encoding::BIT_PACKED
+            && (leaf.max_def_level() == 0 || chunk.encodings().any(|other| other == Encoding::RLE));
+        has_no_levels
+            || matches!(
+                encoding,
+                Encoding::PLAIN | Encoding::RLE | Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY
+            )
+    };
+    leaf.max_rep_level() == 0 && leaf.physical_type() != Physical::BOOLEAN && chunk.encodings().all(is_known)
+}
+
+/// The rows of a data page.
+pub(super) enum Decoded {
+    /// Keys into the chunk's dictionary. A NULL's key is the dictionary's length.
+    Keys(UInt32Array),
+    /// The physical values that are not NULL, and, if any row is, each row's place among them.
+    Values { physical: ArrayRef, places: Option<UInt32Array> },
+}
+
+/// Decodes a data page, given the length of the dictionary; `None` if it is damaged.
+pub(super) fn decode(page: &Page, leaf: &ColumnDescriptor, entries: usize) -> Option<Decoded> {
+    let rows = page.num_values() as usize;
+    let (levels, values) = sections(page, leaf)?;
+    let nulls = if leaf.max_def_level() == 0 || hybrid::is_all_ones(levels, rows) {
+        None
+    } else {
+        let levels = hybrid::decode(levels, 1, rows)?;
+        Some(NullBuffer::new(BooleanBuffer::collect_bool(rows, |row| levels[row] != 0)))
+            .filter(|nulls| nulls.null_count() > 0)
+    };
+    let present = rows - nulls.as_ref().map_or(0, NullBuffer::null_count);
+    match page.encoding() {
+        Encoding::PLAIN => {
+            let places = nulls.map(|nulls| spread(0.., present, nulls));
+            Some(Decoded::Values { physical: plain(values, present, leaf)?, places })
+        }
+        Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY => {
+            let (&width, packed) = values.split_first().unwrap_or((&0, &[]));
+            let keys = hybrid::decode(packed, width.into(), present)?;
+            if present > 0 && keys.iter().fold(0, |max, &key| key.max(max)) as usize >= entries {
+                return None;
+            }
+            Some(Decoded::Keys(match nulls {
+                Some(nulls) => spread(keys, entries, nulls),
+                None => keys.into(),
+            }))
+        }
+        _ => None,
+    }
+}
+
+/// A page's definition levels, and its values.
+fn sections<'a>(page: &'a Page, leaf: &ColumnDescriptor) -> Option<(&'a [u8], Bytes)> {
+    let levels = match *page {
+        Page::DataPageV2 { rep_levels_byte_len: start, def_levels_byte_len: length, .. } => {
+            start as usize..start as usize + length as usize
+        }
+        _ if leaf.max_def_level() == 0 => 0..0,
+        Page::DataPage { def_level_encoding: Encoding::RLE, .. } => {
+            4..4 + u32::from_le_bytes(*page.buffer().first_chunk()?) as usize
+        }
+        _ => return None,
+    };
+    Some((page.buffer().get(levels.clone())?, page.buffer().slice(levels.end..)))
+}
+
+/// Deals `values` out to the rows that are not NULL.
+fn spread(values: impl IntoIterator<Item = u32>, filler: usize, nulls: NullBuffer) -> UInt32Array {
+    let mut spread = vec![filler as u32; nulls.len()];
+    nulls.valid_indices().zip(values).for_each(|(row, value)| spread[row] = value);
+    UInt32Array::new(spread.into(), Some(nulls))
+}
+
+/// `count` values in the `PLAIN` encoding; `None` if the bytes hold fewer.
+pub(super) fn plain(bytes: Bytes, count: usize, leaf: &ColumnDescriptor) -> Option<ArrayRef> {
+    fn numbers<T: ArrowPrimitiveType, const N: usize>(
+        bytes: &[u8],
+        count: usize,
+        read: impl Fn([u8; N]) -> T::Native,
+    ) -> Option<ArrayRef> {
+        let values: Vec<_> = bytes.as_chunks().0.get(..count)?.iter().map(|bytes| read(*bytes)).collect();
+        Some(Arc::new(PrimitiveArray::<T>::new(values.into(), None)))
+    }
+    let fixed = |width: i32| {
+        let values = bytes.get(..count.checked_mul(width.try_into().ok()?)?)?;
+        Some(Arc::new(FixedSizeBinaryArray::try_new(width, bytes.slice_ref(values).into(), None).ok()?)
+            as ArrayRef)
+    };
+    match leaf.physical_type() {
+        Physical::INT32 => numbers::<Int32Type, 4>(&bytes, count, i32::from_le_bytes),
+        Physical::INT64 => numbers::<Int64Type, 8>(&bytes, count, i64::from_le_bytes),
+        Physical::FLOAT => numbers::<Float32Type, 4>(&bytes, count, f32::from_le_bytes),
+        Physical::DOUBLE => numbers::<Float64Type, 8>(&bytes, count, f64::from_le_bytes),
+        Physical::INT96 => fixed(12),
+        Physical::FIXED_LEN_BYTE_ARRAY => fixed(leaf.type_length()),
+        Physical::BYTE_ARRAY => Some(Arc::new(strings::from_plain(Buffer::from(bytes), count)?)),
+        Physical::BOOLEAN => None,
+    }
+}
