@@ -37,7 +37,8 @@ pub mod value;
 pub use error::{Error, Result};
 pub use format::{
     BatchWriter, Batches, ColumnRanges, FileFormat, Finding, FindingKind, Findings, Fit, GroupFilter,
-    MemorySource, Properties, RowFilter, Sample, ScanSpec, Source, Split, TextCodec, WriteSpec, utf16_to_utf8,
+    MemorySource, Properties, RowFilter, Sample, ScanSpec, Source, Split, TextCodec, WriteSpec,
+    utf16_to_utf8,
 };
 pub use location::Location;
 pub use moves::{MovePlanner, Moves};

@@ -131,15 +131,28 @@ impl Session {
         let storage = partition.map_or(&table.storage, |partition| partition.storage(table));
         let mut format = self.storage_format(storage, &table.properties)?;
         if let FileFormat::Parquet(parquet) = &mut format {
-            parquet.renames = table.renames.iter().map(|rename| (rename.from.clone(), rename.to.clone())).collect();
+            parquet.renames =
+                table.renames.iter().map(|rename| (rename.from.clone(), rename.to.clone())).collect();
         }
         Ok(format)
     }
 
     /// The format that `storage` describes, with Parquet's settings where no property overrides them.
-    pub(crate) fn storage_format(&self, storage: &Storage, table_properties: &Properties) -> Result<FileFormat> {
-        let is_given = |name: &str| table_properties.keys().chain(storage.serde_properties.keys()).any(|key| key.eq_ignore_ascii_case(name));
-        let settings = self.settings().changed().filter(|(name, _)| name.trim_start_matches("hive.").starts_with("parquet.") && !is_given(name));
+    pub(crate) fn storage_format(
+        &self,
+        storage: &Storage,
+        table_properties: &Properties,
+    ) -> Result<FileFormat> {
+        let is_given = |name: &str| {
+            table_properties
+                .keys()
+                .chain(storage.serde_properties.keys())
+                .any(|key| key.eq_ignore_ascii_case(name))
+        };
+        let settings = self
+            .settings()
+            .changed()
+            .filter(|(name, _)| name.trim_start_matches("hive.").starts_with("parquet.") && !is_given(name));
         let mut properties = table_properties.clone();
         properties.extend(settings.map(|(name, value)| (name.to_owned(), value.to_owned())));
         resolve_format(storage, &properties)

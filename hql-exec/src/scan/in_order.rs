@@ -63,7 +63,10 @@ pub(crate) fn merge_in_file_order(plan: Plan, threads: usize) -> Result<Plan> {
 
 /// The size of the files that a plan reads.
 pub(crate) fn input_bytes(plan: &Plan) -> u64 {
-    scan_of(plan).map_or_else(|| plan.children().into_iter().map(input_bytes).sum(), |(_, source)| source.listing.bytes())
+    scan_of(plan).map_or_else(
+        || plan.children().into_iter().map(input_bytes).sum(),
+        |(_, source)| source.listing.bytes(),
+    )
 }
 
 /// Whether each partition is a run of the rows, and can be read without reading the others.

@@ -73,7 +73,9 @@ impl Backlog {
         outputs.sort_unstable();
         outputs.dedup();
         outputs.into_iter().try_for_each(|output| {
-            self.unpack(&runs, output, |batch| self.spill(batch).map(|place| held.spilled.entry(output).or_default().push(place)))
+            self.unpack(&runs, output, |batch| {
+                self.spill(batch).map(|place| held.spilled.entry(output).or_default().push(place))
+            })
         })
     }
 
@@ -82,13 +84,20 @@ impl Backlog {
         let held = self.held.read().unwrap_or_else(PoisonError::into_inner);
         for place in held.spilled.get(&output).into_iter().flatten() {
             let mut bytes = vec![0; (place.end - place.start) as usize];
-            self.with_file(|file| file.seek(SeekFrom::Start(place.start)).and_then(|_| file.read_exact(&mut bytes)))?;
+            self.with_file(|file| {
+                file.seek(SeekFrom::Start(place.start)).and_then(|_| file.read_exact(&mut bytes))
+            })?;
             StreamReader::try_new(&bytes[..], None)?.try_for_each(|batch| write(&batch?))?;
         }
         self.unpack(&held.runs, output, write)
     }
 
-    fn unpack(&self, runs: &[Run], output: usize, mut write: impl FnMut(&RecordBatch) -> Result<()>) -> Result<()> {
+    fn unpack(
+        &self,
+        runs: &[Run],
+        output: usize,
+        mut write: impl FnMut(&RecordBatch) -> Result<()>,
+    ) -> Result<()> {
         let mut shares = runs.iter().filter_map(|run| Some((run, run.rows_of(output)?))).peekable();
         while shares.peek().is_some() {
             let (mut batch, mut rows) = (Vec::new(), 0);
@@ -97,7 +106,8 @@ impl Backlog {
                 batch.push(share);
             }
             let columns = self.schema.fields().iter().enumerate().map(|(index, field)| {
-                let slices: Vec<_> = batch.iter().map(|(run, rows)| (&run.columns[index], rows.clone())).collect();
+                let slices: Vec<_> =
+                    batch.iter().map(|(run, rows)| (&run.columns[index], rows.clone())).collect();
                 Packed::unpack(&slices, field.data_type())
             });
             write(&RecordBatch::try_new(self.schema.clone(), columns.collect::<Result<_, _>>()?)?)?;

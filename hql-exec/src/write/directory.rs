@@ -50,8 +50,10 @@ impl Session {
     /// Hive empties whatever folder it is given, a home folder too.
     fn check_holds_only_output(&self, target: &Location, folder: &Location) -> Result<()> {
         let refuse = |found: &Location| {
-            Error::execution(format!("Cannot overwrite the directory {target}: {found} is not the output of a query"))
-                .with_help("name a new or empty directory, or move that away first")
+            Error::execution(format!(
+                "Cannot overwrite the directory {target}: {found} is not the output of a query"
+            ))
+            .with_help("name a new or empty directory, or move that away first")
         };
         if self.store().stat(folder)?.is_some_and(|entry| !entry.is_folder) {
             return Err(refuse(folder));

@@ -49,8 +49,10 @@ impl Limit {
         if count <= *most {
             return Ok(());
         }
-        Err(Error::execution(format!("The statement would create more than {most} {what}, the limit that {setting} sets"))
-            .with_help(format!("raise it, or RESET {setting}")))
+        Err(Error::execution(format!(
+            "The statement would create more than {most} {what}, the limit that {setting} sets"
+        ))
+        .with_help(format!("raise it, or RESET {setting}")))
     }
 }
 
@@ -74,15 +76,19 @@ impl StagedFile {
 impl Job {
     pub fn format_of(&self, values: &[String]) -> Result<&FileFormat> {
         let Some(other) = self.other_formats.get(values) else { return Ok(&self.format) };
-        other.as_ref().map_err(|reason| Error::execution(format!("Cannot add rows to the partition's files: {reason}")))
+        other
+            .as_ref()
+            .map_err(|reason| Error::execution(format!("Cannot add rows to the partition's files: {reason}")))
     }
 }
 
 impl Session {
     /// A job that writes one folder's files, without buckets.
     pub(super) fn job(&self, target: &Location, format: FileFormat, columns: &[Column]) -> Result<Job> {
-        let limit = |setting| Some(Limit { setting, most: self.settings().number(setting)?.try_into().ok()? });
-        let partition_limits = ["hive.exec.max.dynamic.partitions", "hive.exec.max.dynamic.partitions.pernode"];
+        let limit =
+            |setting| Some(Limit { setting, most: self.settings().number(setting)?.try_into().ok()? });
+        let partition_limits =
+            ["hive.exec.max.dynamic.partitions", "hive.exec.max.dynamic.partitions.pernode"];
         let codec = if matches!(format, FileFormat::Text(_)) { self.output_codec()? } else { None };
         Ok(Job {
             staging: self.staging_folder(target)?,

@@ -1,14 +1,52 @@
-//! Writes a query's rows to staged files, and commits them.
+//! Writes a query's rows to staged files, and hands those to the commit path.
+//!
+//! 1. [`tasks`] runs each partition of the plan on the thread pool.
+//! 2. [`route`] gathers a task's batches into runs, and sorts each run by output in one pass.
+//! 3. The first outputs of [`outputs`] are open files, which take their rows at once. Rows of the
+//!    others wait in the [`backlog`], packed or spilled, and each becomes a file at the end.
+//! 4. [`table`] and [`directory`] turn the names of the staged files into a [`Change`].
+//!
+//! Tasks see only a [`job::Job`] of plain data, and never the catalog.
 
+mod backlog;
+mod directory;
+mod job;
+mod outputs;
+mod packed;
+mod route;
+mod table;
 mod target;
+mod tasks;
 
 pub(crate) use target::{Mode, Target, Write};
 
-use crate::{Error, Result, Session};
+use crate::commit::Change;
+use crate::{Result, Session};
 
 impl Session {
     /// Stages all the writes and commits them as one.
-    pub(crate) fn run_writes(&self, _writes: Vec<Write>) -> Result<()> {
-        Err(Error::unsupported("Writing"))
+    pub(crate) fn run_writes(&self, writes: Vec<Write>) -> Result<()> {
+        for write in &writes {
+            if let Target::Table { partition, .. } = &write.target {
+                self.check_dynamic_keys_allowed(partition)?;
+            }
+        }
+        let overwrites = writes.iter().any(|write| write.mode == Mode::Overwrite);
+        let mut change = Change::new(if overwrites { "INSERT OVERWRITE" } else { "INSERT" });
+        self.stage_writes(writes, &mut change)?;
+        self.commit(change)
+    }
+
+    /// Writes the rows to staged files, and adds to `change` what puts those in place.
+    pub(crate) fn stage_writes(&self, writes: Vec<Write>, change: &mut Change) -> Result<()> {
+        writes.into_iter().try_for_each(|Write { rows, target, mode }| match target {
+            Target::Table { table, partition, if_not_exists } => {
+                self.stage_table(rows, &table, &partition, if_not_exists, mode, change)
+            }
+            Target::NewTable(table) => self.stage_new_table(rows, *table, mode, change),
+            Target::Directory { location, format, columns } => {
+                self.stage_directory(rows, location, format, columns, change)
+            }
+        })
     }
 }

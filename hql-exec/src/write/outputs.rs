@@ -150,7 +150,12 @@ impl Outputs {
         job.most_files.as_ref().map_or(Ok(()), |limit| limit.check(number + 1, "files"))?;
         let (location, format) = (job.staging.join(&number.to_string()), job.format_of(&key.values)?);
         let writer = format.writer(location.as_str(), self.store.create(&location)?, &job.spec)?;
-        staged.push(StagedFile { location, values: key.values.clone(), bucket: key.bucket, suffix: format.suffix(&job.spec) });
+        staged.push(StagedFile {
+            location,
+            values: key.values.clone(),
+            bucket: key.bucket,
+            suffix: format.suffix(&job.spec),
+        });
         self.writers.fetch_add(1, Relaxed);
         Ok(writer)
     }
@@ -163,6 +168,7 @@ impl Outputs {
     }
 
     fn note_buffered(&self, files: &mut Files, buffered: usize) {
-        self.buffered.fetch_add(buffered.wrapping_sub(std::mem::replace(&mut files.buffered, buffered)), Relaxed);
+        self.buffered
+            .fetch_add(buffered.wrapping_sub(std::mem::replace(&mut files.buffered, buffered)), Relaxed);
     }
 }

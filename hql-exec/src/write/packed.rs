@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, NullBufferBuilder, PrimitiveArray, StringViewArray, StringViewBuilder};
+use arrow::array::{
+    Array, ArrayRef, AsArray, NullBufferBuilder, PrimitiveArray, StringViewArray, StringViewBuilder,
+};
 use arrow::buffer::NullBuffer;
 use arrow::compute::concat;
 use arrow::datatypes::{ArrowPrimitiveType, DataType, Date32Type, Decimal128Type, Int32Type, Int64Type};
@@ -18,9 +20,17 @@ pub(super) struct Packed {
 
 enum Values {
     /// Each value's distance from the least, in `width` bytes.
-    Numbers { least: i128, width: usize, distances: Vec<u8> },
+    Numbers {
+        least: i128,
+        width: usize,
+        distances: Vec<u8>,
+    },
     /// Strings, and each row's index among them if few are distinct.
-    Strings { text: String, starts: Vec<usize>, keys: Option<Vec<u8>> },
+    Strings {
+        text: String,
+        starts: Vec<usize>,
+        keys: Option<Vec<u8>>,
+    },
     Arrow(ArrayRef),
 }
 
@@ -43,7 +53,9 @@ impl Packed {
     pub fn bytes(&self) -> usize {
         match &self.values {
             Values::Numbers { distances, .. } => distances.len(),
-            Values::Strings { text, starts, keys } => text.len() + size_of_val(&starts[..]) + keys.as_ref().map_or(0, Vec::len),
+            Values::Strings { text, starts, keys } => {
+                text.len() + size_of_val(&starts[..]) + keys.as_ref().map_or(0, Vec::len)
+            }
             Values::Arrow(array) => array.get_array_memory_size(),
         }
     }
@@ -95,13 +107,19 @@ fn pack_numbers<T: ArrowPrimitiveType<Native: Ord + Into<i128>>>(array: &ArrayRe
     }
     let values = array.as_primitive::<T>().values();
     let first = values.first().copied().unwrap_or_default();
-    let (least, most) = values.iter().fold((first, first), |(least, most), &value| (least.min(value), most.max(value)));
+    let (least, most) =
+        values.iter().fold((first, first), |(least, most), &value| (least.min(value), most.max(value)));
     let (least, most): (i128, i128) = (least.into(), most.into());
-    let width = ((u128::BITS - most.abs_diff(least).leading_zeros()).div_ceil(8) as usize).next_power_of_two();
+    let width =
+        ((u128::BITS - most.abs_diff(least).leading_zeros()).div_ceil(8) as usize).next_power_of_two();
     Values::Numbers { least, width, distances: with_width!(width, narrow(values, least)) }
 }
 
-fn unpack_numbers<T: ArrowPrimitiveType>(slices: &[Slice], data_type: &DataType, native: impl Fn(i128) -> T::Native) -> ArrayRef {
+fn unpack_numbers<T: ArrowPrimitiveType>(
+    slices: &[Slice],
+    data_type: &DataType,
+    native: impl Fn(i128) -> T::Native,
+) -> ArrayRef {
     fn widen<const WIDTH: usize, N>(distances: &[u8], native: impl Fn(i128) -> N, out: &mut Vec<N>) {
         out.extend(distances.as_chunks::<WIDTH>().0.iter().map(|distance| {
             let mut bytes = [0; 16];
@@ -114,7 +132,10 @@ fn unpack_numbers<T: ArrowPrimitiveType>(slices: &[Slice], data_type: &DataType,
     for (column, rows) in slices {
         if let Values::Numbers { least, width, distances } = &column.values {
             let distances = &distances[rows.start * width..rows.end * width];
-            with_width!(width, widen(distances, |distance| native(least.wrapping_add(distance)), &mut values));
+            with_width!(
+                width,
+                widen(distances, |distance| native(least.wrapping_add(distance)), &mut values)
+            );
         }
         match &column.nulls {
             Some(all) => nulls.append_buffer(&all.slice(rows.start, rows.len())),

@@ -44,10 +44,24 @@ impl Router {
     pub fn new(outputs: Arc<Outputs>, backlog: Arc<Backlog>, lane: usize, tasks: usize) -> Result<Self> {
         let job = &outputs.job;
         let keys = job.dynamic_keys.iter().map(|key| arrow_field(&key.name, &key.data_type));
-        let keys: Vec<_> = keys.chain(job.buckets.as_ref().map(|_| Field::new("bucket", DataType::UInt32, true))).collect();
-        let groups = (!keys.is_empty()).then(|| new_group_values(Arc::new(Schema::new(keys)), &GroupOrdering::None)).transpose()?;
+        let keys: Vec<_> =
+            keys.chain(job.buckets.as_ref().map(|_| Field::new("bucket", DataType::UInt32, true))).collect();
+        let groups = (!keys.is_empty())
+            .then(|| new_group_values(Arc::new(Schema::new(keys)), &GroupOrdering::None))
+            .transpose()?;
         let (schema, most_bytes) = (arrow_schema(&job.spec.columns), job.memory / 4 / tasks);
-        Ok(Self { outputs, backlog, lane, most_bytes, schema, groups, routes: Vec::new(), run: Vec::new(), rows: 0, bytes: 0 })
+        Ok(Self {
+            outputs,
+            backlog,
+            lane,
+            most_bytes,
+            schema,
+            groups,
+            routes: Vec::new(),
+            run: Vec::new(),
+            rows: 0,
+            bytes: 0,
+        })
     }
 
     pub fn push(&mut self, batch: RecordBatch) -> Result<()> {
@@ -82,15 +96,21 @@ impl Router {
         if let [output] = &self.routes[..]
             && output.is_open()
         {
-            return run.iter().try_for_each(|batch| self.outputs.write(output, &self.batch(batch.columns()[..self.width()].to_vec())?));
+            return run.iter().try_for_each(|batch| {
+                self.outputs.write(output, &self.batch(batch.columns()[..self.width()].to_vec())?)
+            });
         }
 
         let (order, pieces) = self.sort(&run, &groups);
         let (open, waiting) = pieces.split_at(pieces.partition_point(|(output, _)| output.is_open()));
         let (open_rows, waiting_rows) = order.split_at(open.last().map_or(0, |(_, rows)| rows.end));
-        let gather = |column: usize, rows| interleave(&run.iter().map(|batch| &**batch.column(column)).collect::<Vec<&dyn Array>>(), rows);
+        let gather = |column: usize, rows| {
+            interleave(&run.iter().map(|batch| &**batch.column(column)).collect::<Vec<&dyn Array>>(), rows)
+        };
         if !open.is_empty() {
-            let sorted = self.batch((0..self.width()).map(|column| gather(column, open_rows)).collect::<Result<_, _>>()?)?;
+            let sorted = self.batch(
+                (0..self.width()).map(|column| gather(column, open_rows)).collect::<Result<_, _>>()?,
+            )?;
             // Tasks that went through the outputs in the same order would queue for each one.
             let (later, first) = open.split_at(self.lane * 37 % open.len());
             for (output, rows) in first.iter().chain(later) {
@@ -98,8 +118,11 @@ impl Router {
             }
         }
         if !waiting.is_empty() {
-            let columns = (0..self.width()).map(|column| gather(column, waiting_rows).map(Packed::new)).collect::<Result<_, _>>()?;
-            let pieces = waiting.iter().map(|(output, rows)| (output.id, rows.end - open_rows.len())).collect();
+            let columns = (0..self.width())
+                .map(|column| gather(column, waiting_rows).map(Packed::new))
+                .collect::<Result<_, _>>()?;
+            let pieces =
+                waiting.iter().map(|(output, rows)| (output.id, rows.end - open_rows.len())).collect();
             self.backlog.push(Run::new(columns, pieces), self.outputs.buffered())?;
         }
         Ok(())
@@ -118,7 +141,11 @@ impl Router {
         let (job, width, known) = (&self.outputs.job, self.width(), self.routes.len());
         let Some(interner) = &mut self.groups else {
             if known == 0 {
-                self.routes.push(self.outputs.get(OutputKey { values: Vec::new(), bucket: None, lane: self.lane })?);
+                self.routes.push(self.outputs.get(OutputKey {
+                    values: Vec::new(),
+                    bucket: None,
+                    lane: self.lane,
+                })?);
             }
             return Ok(if self.routes[0].is_open() { Vec::new() } else { vec![0; rows] });
         };
@@ -127,20 +154,32 @@ impl Router {
         for batch in run {
             let keys = &batch.columns()[width..];
             let buckets = job.buckets.as_ref().map(|buckets| {
-                let columns = buckets.columns.iter().map(|&index| (batch.column(index), &job.spec.columns[index].data_type));
+                let columns = buckets
+                    .columns
+                    .iter()
+                    .map(|&index| (batch.column(index), &job.spec.columns[index].data_type));
                 let hashes = hash_rows(columns, batch.num_rows(), buckets.version);
                 UInt32Array::from_iter_values(hashes.into_iter().map(|hash| bucket_of(hash, buckets.count)))
             });
-            let columns: Vec<_> = keys.iter().cloned().chain(buckets.clone().map(|buckets| Arc::new(buckets) as ArrayRef)).collect();
+            let columns: Vec<_> = keys
+                .iter()
+                .cloned()
+                .chain(buckets.clone().map(|buckets| Arc::new(buckets) as ArrayRef))
+                .collect();
             interner.intern(&columns, &mut of_batch)?;
             new.resize(interner.len() - known, None);
 
             let key_of = |row| {
                 let values = keys.iter().zip(&job.dynamic_keys).map(|(array, key)| {
-                    let text = Formatter::with_style(array, &key.data_type, &job.spec.zone, Style::Shortest).text(row);
+                    let text = Formatter::with_style(array, &key.data_type, &job.spec.zone, Style::Shortest)
+                        .text(row);
                     text.filter(|text| !text.is_empty()).unwrap_or_else(|| job.default_partition.clone())
                 });
-                OutputKey { values: values.collect(), bucket: buckets.as_ref().map(|buckets| buckets.value(row)), lane: 0 }
+                OutputKey {
+                    values: values.collect(),
+                    bucket: buckets.as_ref().map(|buckets| buckets.value(row)),
+                    lane: 0,
+                }
             };
             for (row, group) in of_batch.iter().enumerate().filter(|(_, group)| **group >= known) {
                 new[group - known].get_or_insert_with(|| (key_of(row), 0)).1 += 1;

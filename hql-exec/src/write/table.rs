@@ -46,16 +46,27 @@ impl Session {
         change: &mut Change,
     ) -> Result<()> {
         let fixed: Vec<_> = partition.iter().map_while(Clone::clone).collect();
-        let filters: Vec<_> = partition.iter().map(|value| value.as_ref().map_or(KeyFilter::Any, KeyFilter::equal)).collect();
-        let existing = self.partitions(table, &filters)?.into_iter().filter(|partition| partition.values.starts_with(&fixed));
-        let existing: HashMap<_, _> = existing.map(|partition| (partition.values[fixed.len()..].to_vec(), partition)).collect();
+        let filters: Vec<_> =
+            partition.iter().map(|value| value.as_ref().map_or(KeyFilter::Any, KeyFilter::equal)).collect();
+        let existing = self
+            .partitions(table, &filters)?
+            .into_iter()
+            .filter(|partition| partition.values.starts_with(&fixed));
+        let existing: HashMap<_, _> =
+            existing.map(|partition| (partition.values[fixed.len()..].to_vec(), partition)).collect();
         if if_not_exists && !existing.is_empty() {
             return Ok(());
         }
         self.stage(rows, &Reach { table, fixed, existing, mode }, change)
     }
 
-    pub(super) fn stage_new_table(&self, rows: LogicalPlan, table: Table, mode: Mode, change: &mut Change) -> Result<()> {
+    pub(super) fn stage_new_table(
+        &self,
+        rows: LogicalPlan,
+        table: Table,
+        mode: Mode,
+        change: &mut Change,
+    ) -> Result<()> {
         let table = Arc::new(table);
         change.create_folder(self.table_location(&table)?);
         change.edit(Edit::CreateTable(table.clone()));
@@ -71,13 +82,20 @@ impl Session {
         let routed = self.route(rows, self.table_job(reach)?)?;
         let partitions = if reach.is_dynamic() { routed.partitions() } else { vec![Vec::new()] };
         if partitions.is_empty() && self.settings().bool("hive.error.on.empty.partition") {
-            return Err(Error::execution("The query wrote no partition, and hive.error.on.empty.partition is true"));
+            return Err(Error::execution(
+                "The query wrote no partition, and hive.error.on.empty.partition is true",
+            ));
         }
         for dynamic in &partitions {
             let folder = || self.folder(reach.table, &reach.partition(dynamic));
-            let holds_rows = || Ok::<_, Error>(reach.mode == Mode::Append && !self.store().data_files(&folder()?)?.is_empty());
+            let holds_rows = || {
+                Ok::<_, Error>(reach.mode == Mode::Append && !self.store().data_files(&folder()?)?.is_empty())
+            };
             if reach.table.flag("immutable") && holds_rows()? {
-                return Err(Error::semantic(format!("Inserting into a non-empty immutable table is not allowed: {}", reach.table.name)));
+                return Err(Error::semantic(format!(
+                    "Inserting into a non-empty immutable table is not allowed: {}",
+                    reach.table.name
+                )));
             }
             // Hive 2 and other engines find a bucket by its file's place in the folder.
             if let Some(buckets) = buckets
@@ -91,26 +109,45 @@ impl Session {
 
     fn table_job(&self, reach: &Reach) -> Result<Job> {
         let table = reach.table;
-        let mut job = self.job(&self.table_location(table)?, self.file_format(table, None)?, &table.columns)?;
+        let mut job =
+            self.job(&self.table_location(table)?, self.file_format(table, None)?, &table.columns)?;
         job.dynamic_keys = table.partition_keys[reach.fixed.len()..].to_vec();
         if let Some(buckets) = &table.storage.buckets {
-            let columns = buckets.columns.iter().map(|name| column_index(table, name)).collect::<Result<_>>()?;
+            let columns =
+                buckets.columns.iter().map(|name| column_index(table, name)).collect::<Result<_>>()?;
             let version = if table.bucketing_version() == 2 { Version::V2 } else { Version::V1 };
             job.buckets = Some(Bucketing { columns, count: buckets.count, version });
         }
         // New rows join the old in the partition's own format, for all its files are read alike.
-        for (dynamic, partition) in reach.existing.iter().filter(|(_, partition)| reach.mode == Mode::Append && partition.layout.is_some()) {
-            job.other_formats.insert(dynamic.clone(), self.file_format(table, Some(partition)).map_err(|error| error.to_string()));
+        for (dynamic, partition) in reach
+            .existing
+            .iter()
+            .filter(|(_, partition)| reach.mode == Mode::Append && partition.layout.is_some())
+        {
+            job.other_formats.insert(
+                dynamic.clone(),
+                self.file_format(table, Some(partition)).map_err(|error| error.to_string()),
+            );
         }
         Ok(job)
     }
 
     fn folder(&self, table: &Table, partition: &Partition) -> Result<Location> {
-        if table.is_partitioned() { self.partition_location(table, partition) } else { self.table_location(table) }
+        if table.is_partitioned() {
+            self.partition_location(table, partition)
+        } else {
+            self.table_location(table)
+        }
     }
 
     /// `files` are in the order of `partitions`.
-    fn place(&self, partitions: &[Vec<String>], mut files: &[StagedFile], reach: &Reach, change: &mut Change) -> Result<()> {
+    fn place(
+        &self,
+        partitions: &[Vec<String>],
+        mut files: &[StagedFile],
+        reach: &Reach,
+        change: &mut Change,
+    ) -> Result<()> {
         let table = reach.table;
         let (mut added, mut altered) = (Vec::new(), Vec::new());
         for dynamic in partitions {
@@ -158,12 +195,17 @@ impl Session {
     /// Hive's guards against dynamic partitions, which refuse only when the user has set them.
     pub(super) fn check_dynamic_keys_allowed(&self, partition: &[Option<String>]) -> Result<()> {
         if partition.contains(&None) && !self.settings().bool("hive.exec.dynamic.partition") {
-            return Err(Error::semantic("Dynamic partition is disabled").with_help("SET hive.exec.dynamic.partition=true, or give each key a value"));
+            return Err(Error::semantic("Dynamic partition is disabled")
+                .with_help("SET hive.exec.dynamic.partition=true, or give each key a value"));
         }
         let mode = self.settings().get("hive.exec.dynamic.partition.mode");
-        if partition.first() == Some(&None) && mode.is_some_and(|mode| mode.trim().eq_ignore_ascii_case("strict")) {
-            return Err(Error::semantic("Dynamic partition strict mode requires at least one static partition column")
-                .with_help("SET hive.exec.dynamic.partition.mode=nonstrict"));
+        if partition.first() == Some(&None)
+            && mode.is_some_and(|mode| mode.trim().eq_ignore_ascii_case("strict"))
+        {
+            return Err(Error::semantic(
+                "Dynamic partition strict mode requires at least one static partition column",
+            )
+            .with_help("SET hive.exec.dynamic.partition.mode=nonstrict"));
         }
         Ok(())
     }
@@ -172,8 +214,10 @@ impl Session {
 /// File systems allow 255 bytes for each part of a path.
 fn check_name_fits(table: &Table, partition: &Partition) -> Result<()> {
     match partition_name(table, &partition.values).split('/').find(|part| part.len() > 255) {
-        Some(part) => Err(Error::execution(format!("The partition folder {part:.60}… has a name longer than 255 bytes"))
-            .with_help("dynamic keys take the last columns of the query; check their order")),
+        Some(part) => Err(Error::execution(format!(
+            "The partition folder {part:.60}… has a name longer than 255 bytes"
+        ))
+        .with_help("dynamic keys take the last columns of the query; check their order")),
         None => Ok(()),
     }
 }
@@ -183,17 +227,26 @@ fn layout_after(old: &Layout, table: &Table, mode: Mode) -> Option<Arc<Layout>> 
     let mut storage = old.storage.clone();
     // Files bucketed in two ways are not bucketed.
     storage.buckets.take_if(|_| old.storage.buckets != table.storage.buckets);
-    (mode == Mode::Append && storage != table.storage).then(|| Arc::new(Layout { columns: table.columns.clone(), storage }))
+    (mode == Mode::Append && storage != table.storage)
+        .then(|| Arc::new(Layout { columns: table.columns.clone(), storage }))
 }
 
 /// Routing keeps the order of rows, so one sort orders every bucket.
 fn sorted(rows: LogicalPlan, table: &Table, buckets: &Buckets) -> Result<LogicalPlan> {
     let columns = plan::columns(&rows);
-    let keys = buckets.sorted_by.iter().map(|key| Ok(columns[column_index(table, &key.name)?].clone().sort(key.ascending, key.ascending)));
+    let keys = buckets
+        .sorted_by
+        .iter()
+        .map(|key| Ok(columns[column_index(table, &key.name)?].clone().sort(key.ascending, key.ascending)));
     Ok(Ordered::plan(rows, keys.collect::<Result<_>>()?))
 }
 
 fn column_index(table: &Table, name: &str) -> Result<usize> {
     let index = table.columns.iter().position(|column| column.name == name);
-    index.ok_or_else(|| Error::semantic(format!("{} is bucketed or sorted by {name}, which is not one of its columns", table.name)))
+    index.ok_or_else(|| {
+        Error::semantic(format!(
+            "{} is bucketed or sorted by {name}, which is not one of its columns",
+            table.name
+        ))
+    })
 }

@@ -44,7 +44,8 @@ impl Session {
     pub(super) fn route(&self, rows: LogicalPlan, job: Job) -> Result<Routed> {
         let plan = self.writing_plan(rows)?;
         let (tasks, context) = (plan.output_partitioning().partition_count(), self.engine()?.task_ctx());
-        let backlog = Arc::new(Backlog::new(arrow_schema(&job.spec.columns), job.memory, self.scratch.clone()));
+        let backlog =
+            Arc::new(Backlog::new(arrow_schema(&job.spec.columns), job.memory, self.scratch.clone()));
         let outputs = Arc::new(Outputs::new(job, self.store().clone()));
         let router = |lane| Router::new(outputs.clone(), backlog.clone(), lane, tasks.max(1));
 
@@ -67,8 +68,13 @@ impl Session {
 
     fn writing_plan(&self, rows: LogicalPlan) -> Result<Arc<dyn ExecutionPlan>> {
         let plan = self.plan(rows)?;
-        let is_wide = |plan: &Arc<dyn ExecutionPlan>| plan.output_partitioning().partition_count() > 4 * self.threads();
-        let plan = if scan::input_bytes(&plan) <= SMALL_INPUT { scan::merge_in_file_order(plan, self.threads())? } else { plan };
+        let is_wide =
+            |plan: &Arc<dyn ExecutionPlan>| plan.output_partitioning().partition_count() > 4 * self.threads();
+        let plan = if scan::input_bytes(&plan) <= SMALL_INPUT {
+            scan::merge_in_file_order(plan, self.threads())?
+        } else {
+            plan
+        };
         // A long UNION ALL has a partition for each branch, and each task takes memory and files.
         Ok(if is_wide(&plan) { Arc::new(CoalescePartitionsExec::new(plan)) } else { plan })
     }
