@@ -19,7 +19,7 @@ use futures::StreamExt;
 use tokio::runtime::Runtime;
 
 use crate::session::{Scratch, guarded};
-use crate::{Cancellation, Error, Result, Session, memory, optimizer, scan};
+use crate::{Cancellation, Error, Result, Session, guards, memory, optimizer, scan};
 
 /// Expressions are evaluated recursively, and may be deep. Untouched stack costs no memory.
 const WORKER_STACK: usize = 32 << 20;
@@ -58,6 +58,7 @@ impl Session {
         let state = self.engine()?;
         // The analyzer is skipped: the binder has left it no types to coerce.
         let plan = optimizer::arrange(self.list_files(optimizer::push_down(plan, state)?)?, state)?;
+        guards::check_plan(&plan, self.settings())?;
         let plan = self.block_on(async { Ok(optimizer::physical_plan(&plan, state).await?) })?;
         Ok(scan::keep_file_order(plan, self.threads())?)
     }

@@ -7,6 +7,7 @@ mod dfs;
 mod engine;
 mod error;
 mod load;
+mod guards;
 mod memory;
 mod operators;
 mod optimizer;

@@ -7,6 +7,7 @@ use hql_parser::ast::{self, BinaryOp, ExprKind, Quantifier};
 
 use super::scope::Scope;
 use super::{Binder, names, recurse};
+use crate::guards::Guard;
 use crate::{Error, Result};
 
 impl Binder<'_> {
@@ -80,6 +81,11 @@ impl Binder<'_> {
             _ => return self.special_form(expr, scope, rows),
         };
         let args = self.exprs(expr.children(), scope, rows)?;
+        if let ("=" | "<>" | "<" | "<=" | ">" | ">=" | "<=>", [left, right]) = (function, &args[..])
+            && (is_lossy(&left.data_type, &right.data_type) || is_lossy(&right.data_type, &left.data_type))
+        {
+            Guard::LossyComparison.check(self.session.settings())?;
+        }
         self.negate_if(negated, self.call(function, args)?)
     }
 
@@ -131,6 +137,15 @@ impl Binder<'_> {
             terms.push(self.call(op.function_name(), sides)?);
         }
         self.connect(if op == BinaryOp::NotEq { "or" } else { "and" }, terms)
+    }
+}
+
+/// Whether Hive would compare the two as doubles, and lose digits of the first.
+fn is_lossy(exact: &HiveType, other: &HiveType) -> bool {
+    match exact {
+        HiveType::BigInt => other.is_string() || *other == HiveType::Double,
+        HiveType::Decimal { .. } => other.is_string(),
+        _ => false,
     }
 }
 

@@ -13,7 +13,7 @@ use hql_parser::{HiveType, ast};
 use super::Binder;
 use super::scope::{Named, Relation, Visibility};
 use crate::scan::{self, Sample, ScanOptions};
-use crate::{Error, Result, plan};
+use crate::{Error, Result, Session, plan};
 
 impl Binder<'_> {
     pub(super) fn named_source(
@@ -45,7 +45,8 @@ impl Binder<'_> {
 
     pub(super) fn table(&self, name: &ast::ObjectName) -> Result<Arc<Table>> {
         let database = name.database.as_ref().map_or(&self.surroundings.database, |database| &database.name);
-        self.session.table(&TableName::new(database, &name.name.name)).map_err(|error| error.at(name.span()))
+        let find = if self.views.is_empty() { Session::table } else { Session::permanent_table };
+        find(self.session, &TableName::new(database, &name.name.name)).map_err(|error| error.at(name.span()))
     }
 
     /// A table's data columns, partition keys and virtual columns.

@@ -18,6 +18,12 @@ impl Session {
         }
     }
 
+    /// The table that a stored view means by this name, which is never one session's temporary table.
+    pub(crate) fn permanent_table(&self, name: &TableName) -> Result<Arc<Table>> {
+        self.lock_for_reading(name)?;
+        self.stored_table(name, false)?.map_or_else(|| Err(self.table_not_found(name)?), Ok)
+    }
+
     /// As [`Session::table`], for a name in the statement.
     pub(crate) fn named_table(&self, name: &ObjectName) -> Result<Arc<Table>> {
         self.table(&self.table_name(name)).map_err(|error| error.at(name.span()))

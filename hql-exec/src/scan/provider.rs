@@ -81,6 +81,11 @@ impl TableFiles {
             .all(|column| self.table.partition_keys.iter().any(|key| key.name == column.name))
     }
 
+    /// Whether the table has partitions, and none of `filters` chooses among them.
+    pub fn reads_every_partition(&self, filters: &[Expr]) -> bool {
+        self.table.is_partitioned() && !filters.iter().any(|filter| self.is_on_keys(filter))
+    }
+
     pub(super) fn source(&self, listing: Arc<Listing>) -> TableSource {
         let rows_per_file = match self.options.sample {
             Some(Sample::Rows(rows)) => Some(usize::try_from(rows).unwrap_or(usize::MAX)),

@@ -95,6 +95,10 @@ pub(super) const KNOWN: &[Setting] = &[
     // Guards for a shared cluster
     setting("hive.exec.dynamic.partition.mode", Text, "nonstrict"),
     setting("hive.mapred.mode", Text, "nonstrict"),
+    unset("hive.strict.checks.cartesian.product", Switch),
+    unset("hive.strict.checks.no.partition.filter", Switch),
+    unset("hive.strict.checks.orderby.no.limit", Switch),
+    unset("hive.strict.checks.type.safety", Switch),
     unset("hive.exec.max.created.files", Number),
     unset("hive.exec.max.dynamic.partitions", Number),
     unset("hive.exec.max.dynamic.partitions.pernode", Number),

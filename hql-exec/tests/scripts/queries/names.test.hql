@@ -37,3 +37,10 @@ select area() from items;
 set hive.support.quoted.identifiers=none;
 select `(size)?+.+` from items;
 --> 1	x
+
+-- A view keeps its columns when its table gains more, and is not fooled by a temporary table.
+create view labelled as select *, id + 1 from items;
+alter table items add columns (added int);
+create temporary table items (other int);
+select * from labelled;
+--> 1	{"w":2,"h":3}	x	2
