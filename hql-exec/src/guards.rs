@@ -40,7 +40,8 @@ impl Guard {
             Self::CartesianProduct => "Cartesian products",
             Self::LossyComparison => "Unsafe compares between different types",
         };
-        Err(Error::semantic(format!("{what} are disabled for safety reasons")).with_help(format!("SET {undo} allows them")))
+        Err(Error::semantic(format!("{what} are disabled for safety reasons"))
+            .with_help(format!("SET {undo} allows them")))
     }
 }
 
@@ -48,10 +49,15 @@ impl Guard {
 pub(crate) fn check_plan(plan: &LogicalPlan, settings: &Settings) -> Result<()> {
     plan.apply(|node| {
         match node {
-            LogicalPlan::TableScan(scan) if TableFiles::of(scan).is_some_and(|files| files.reads_every_partition(&scan.filters)) => {
+            LogicalPlan::TableScan(scan)
+                if TableFiles::of(scan).is_some_and(|files| files.reads_every_partition(&scan.filters)) =>
+            {
                 Guard::NoPartitionFilter.check(settings)?;
             }
-            LogicalPlan::Join(join) if join.on.is_empty() && node.inputs().iter().all(|side| side.max_rows().is_none_or(|rows| rows > 1)) => {
+            LogicalPlan::Join(join)
+                if join.on.is_empty()
+                    && node.inputs().iter().all(|side| side.max_rows().is_none_or(|rows| rows > 1)) =>
+            {
                 Guard::CartesianProduct.check(settings)?;
             }
             _ => {}

@@ -19,7 +19,9 @@ use crate::{Error, Result};
 impl Binder<'_> {
     pub(super) fn order_and_limit(&mut self, mut selected: Selected, query: &ast::Query) -> Result<Relation> {
         if let (Some(first), None) = (query.order.order_by.first(), query.limit) {
-            Guard::OrderWithoutLimit.check(self.session.settings()).map_err(|error| error.at(first.expr.span))?;
+            Guard::OrderWithoutLimit
+                .check(self.session.settings())
+                .map_err(|error| error.at(first.expr.span))?;
         }
         let keys = self.sort_keys(&mut selected, &query.order, query.span)?;
         let rows = std::mem::take(&mut selected.rows.plan);
