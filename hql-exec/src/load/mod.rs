@@ -13,6 +13,7 @@ use hql_storage::Entry;
 use self::sources::Remarks;
 use crate::binder::Binder;
 use crate::commit::{Change, Disposal};
+use crate::write::{Mode, layout_after};
 use crate::{Error, Output, Result, Session};
 
 impl Session {
@@ -106,22 +107,19 @@ impl Session {
         change: &mut Change,
     ) -> Result<Partition> {
         let partition = match self.catalog().partition(&table.name, &values)? {
-            // With its old files go the columns and the format that they had. If they stay, they can still
-            // be read with columns that were added since.
-            Some(old)
-                if old.layout.as_ref().is_some_and(|layout| {
-                    load.overwrite
-                        || (layout.storage == table.storage && table.columns.starts_with(&layout.columns))
-                }) =>
-            {
-                Partition { layout: None, ..old }
-            }
-            Some(old) => return Ok(old),
+            Some(old) => match &old.layout {
+                Some(layout) => Partition { layout: layout_after(layout, table, mode(load)), ..old },
+                None => return Ok(old),
+            },
             None => Partition::new(values),
         };
         change.edit(Edit::PutPartitions { table: table.name.clone(), partitions: vec![partition.clone()] });
         Ok(partition)
     }
+}
+
+fn mode(load: &ast::Load) -> Mode {
+    if load.overwrite { Mode::Overwrite } else { Mode::Append }
 }
 
 fn check_target(table: &Table) -> Result<()> {

@@ -13,7 +13,7 @@ use hql_storage::Entry;
 
 use super::sources::Remarks;
 use crate::scan::{self, ScanOptions};
-use crate::write::{Mode, Target, Write};
+use crate::write::{Target, Write};
 use crate::{Error, Result, Session};
 
 impl Session {
@@ -65,7 +65,7 @@ impl Session {
         let provider = scan::provider(self, Arc::new(source), options)?;
         let rows = LogicalPlanBuilder::scan("loaded", provider_as_source(provider), None)?.build()?;
         let partition = values.into_iter().map(Some).chain(dynamic_keys.iter().map(|_| None)).collect();
-        let mode = if load.overwrite { Mode::Overwrite } else { Mode::Append };
+        let mode = super::mode(load);
         self.run_writes(vec![Write {
             rows,
             target: Target::Table { table, partition, if_not_exists: false },

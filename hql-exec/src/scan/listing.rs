@@ -112,7 +112,7 @@ impl TableFiles {
                 .map(|partition| session.partition_location(table, partition))
                 .collect::<Result<_>>()?
         } else {
-            vec![session.table_location(table)?]
+            self.options.only_files.clone().unwrap_or(vec![session.table_location(table)?])
         };
 
         let only: Option<HashSet<&Location>> =

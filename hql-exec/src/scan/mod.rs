@@ -33,7 +33,7 @@ pub(crate) struct ScanOptions {
     /// Adds `input__file__name` and `block__offset__inside__file` after the partition keys.
     pub virtual_columns: bool,
     pub sample: Option<Sample>,
-    /// Reads these files, of all the table's.
+    /// Reads only these files. Those of a table without partitions may be anywhere.
     pub only_files: Option<Vec<Location>>,
 }
 

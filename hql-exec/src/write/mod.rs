@@ -18,6 +18,7 @@ mod table;
 mod target;
 mod tasks;
 
+pub(crate) use table::layout_after;
 pub(crate) use target::{Mode, Target, Write};
 
 use crate::commit::Change;

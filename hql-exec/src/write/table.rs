@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use datafusion::logical_expr::LogicalPlan;
-use hql_catalog::{Buckets, Edit, KeyFilter, Layout, Partition, PartitionLocation, Table};
+use hql_catalog::{Buckets, Edit, KeyFilter, Layout, Partition, Table};
 use hql_storage::Location;
 use hql_storage::hash::Version;
 
@@ -162,11 +162,7 @@ impl Session {
                 change.create_folder(folder.clone());
             }
             for (index, file) in own.iter().enumerate() {
-                let staged = match partition.location {
-                    PartitionLocation::Elsewhere(_) => self.staged_beside(&file.location, &folder)?,
-                    _ => file.location.clone(),
-                };
-                change.add_file(staged, folder.clone(), file.name(index));
+                change.add_file(file.location.clone(), folder.clone(), file.name(index));
             }
             if !reach.existing.contains_key(dynamic) {
                 check_name_fits(table, &partition)?;
@@ -180,16 +176,6 @@ impl Session {
             change.edit(Edit::PutPartitions { table: table.name.clone(), partitions: altered });
         }
         Ok(())
-    }
-
-    /// A staged file, or a copy of it, from which one rename reaches `folder`.
-    fn staged_beside(&self, file: &Location, folder: &Location) -> Result<Location> {
-        if self.store().volume(file)? == self.store().volume(folder)? {
-            return Ok(file.clone());
-        }
-        let copy = self.staging_folder(folder)?.join(file.name());
-        self.store().copy(file, &copy)?;
-        Ok(copy)
     }
 
     /// Hive's guards against dynamic partitions, which refuse only when the user has set them.
@@ -223,7 +209,7 @@ fn check_name_fits(table: &Table, partition: &Partition) -> Result<()> {
 }
 
 /// The layout of a partition that differed from its table's, once it has been written to.
-fn layout_after(old: &Layout, table: &Table, mode: Mode) -> Option<Arc<Layout>> {
+pub(crate) fn layout_after(old: &Layout, table: &Table, mode: Mode) -> Option<Arc<Layout>> {
     let mut storage = old.storage.clone();
     // Files bucketed in two ways are not bucketed.
     storage.buckets.take_if(|_| old.storage.buckets != table.storage.buckets);
