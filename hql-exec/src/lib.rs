@@ -9,6 +9,7 @@ mod error;
 mod guards;
 mod load;
 mod memory;
+mod modify;
 mod operators;
 mod optimizer;
 mod output;

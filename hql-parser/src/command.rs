@@ -54,8 +54,18 @@ fn set(arguments: &str, span: Span) -> Result<Command> {
         Some(("", _)) => return Err(Error::invalid("SET needs a name before '='", span)),
         Some((key, value)) => Command::Set { key: key.trim().to_owned(), value: value.trim().to_owned() },
         None if matches!(arguments, "" | "-v") => Command::ShowSettings { all: arguments == "-v" },
-        None => Command::ShowSetting(arguments.to_owned()),
+        None => match time_zone(arguments) {
+            Some(zone) => Command::Set { key: "hive.local.time.zone".to_owned(), value: zone.to_owned() },
+            None => Command::ShowSetting(arguments.to_owned()),
+        },
     })
+}
+
+/// The zone in `SET TIME ZONE zone`.
+fn time_zone(arguments: &str) -> Option<&str> {
+    let (time, rest) = arguments.split_once(is_space)?;
+    let (zone, name) = rest.trim_start().split_once(is_space)?;
+    (time.eq_ignore_ascii_case("time") && zone.eq_ignore_ascii_case("zone")).then(|| name.trim().trim_matches(['\'', '"']))
 }
 
 fn resource(action: ResourceAction, arguments: &str) -> Option<Command> {

@@ -1,5 +1,6 @@
 //! What a table's definition says of the rows written to it: types, defaults, `NOT NULL` and `CHECK`.
 
+use datafusion::logical_expr::Expr;
 use hql_catalog::{ConstraintKind, Table};
 use hql_functions::Typed;
 use hql_parser::Column;
@@ -31,12 +32,13 @@ impl Binder<'_> {
     }
 
     /// Makes `rows`, whose columns have the table's names, fail at the first that breaks a constraint.
-    /// `partition` gives the values of the keys that the rows do not hold.
+    /// `partition` gives the values of the keys that the rows do not hold. `only_where` spares some rows.
     pub(super) fn enforce_constraints(
         &mut self,
         table: &Table,
         partition: &[Option<String>],
         rows: Relation,
+        only_where: Option<Expr>,
     ) -> Result<Relation> {
         let mut enforced = table.constraints.iter().filter(|constraint| constraint.enabled).peekable();
         if enforced.peek().is_none() {
@@ -80,6 +82,7 @@ impl Binder<'_> {
         // Spread over the columns, so that a thousand rules do not nest a thousand deep.
         for (position, (rule, message)) in rules.into_iter().enumerate() {
             let value = &mut columns[position % rows.columns().len()].value.expr;
+            let rule = only_where.clone().into_iter().fold(rule, |rule, checked| (!checked).or(rule));
             *value = plan::require(std::mem::take(value), rule, &message);
         }
         Relation::project(rows.plan, columns, &self.ids)

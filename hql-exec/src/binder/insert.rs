@@ -139,7 +139,7 @@ impl Binder<'_> {
             };
             columns.push(Named::new(&column.name, value));
         }
-        self.enforce_constraints(table, partition, Relation::project(rows.plan, columns, &self.ids)?)
+        self.enforce_constraints(table, partition, Relation::project(rows.plan, columns, &self.ids)?, None)
     }
 
     /// Each value goes straight to its column's type, not through a type common to the rows.
@@ -162,7 +162,7 @@ impl Binder<'_> {
 }
 
 /// The columns that the query fills, in its order.
-fn given_columns<'t>(
+pub(super) fn given_columns<'t>(
     table: &Table,
     written: &[&'t Column],
     listed: &[ast::Ident],
@@ -192,7 +192,7 @@ fn given_columns<'t>(
     }
 }
 
-fn check_width(table: &Table, given: &[&Column], width: usize) -> Result<()> {
+pub(super) fn check_width(table: &Table, given: &[&Column], width: usize) -> Result<()> {
     if given.len() == width {
         return Ok(());
     }

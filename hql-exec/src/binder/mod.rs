@@ -12,6 +12,8 @@ mod insert;
 mod join;
 mod lateral;
 mod literal;
+mod merge;
+mod modify;
 mod names;
 mod order;
 mod query;

@@ -1,16 +1,16 @@
 //! Decides which CTEs and views are computed once, and which at each use.
 
 use datafusion::common::Result;
-use datafusion::common::tree_node::{Transformed, TreeNode};
-use datafusion::logical_expr::{Expr, LogicalPlan};
+use datafusion::common::tree_node::Transformed;
+use datafusion::logical_expr::LogicalPlan;
 
-use crate::plan::Shared;
+use crate::plan::{Shared, is_repeatable};
 
 /// Rows that are only filtered or joined are cheaper to compute again, where each reader's filters
-/// and columns reach the scans, than to keep.
+/// and columns reach the scans, than to keep. But readers that split rows which differ from run to run would lose some.
 pub(super) fn inline(plan: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
     let Some(shared) = Shared::of(&plan) else { return Ok(Transformed::no(plan)) };
-    if shared.readers() > 1 && (is_summary(&shared.input) || may_differ(&shared.input)?) {
+    if shared.readers() > 1 && (is_summary(&shared.input) || !is_repeatable(&shared.input)?) {
         return Ok(Transformed::no(plan));
     }
     Ok(Transformed::yes(shared.input.clone()))
@@ -29,12 +29,4 @@ fn is_summary(plan: &LogicalPlan) -> bool {
                 && plan.inputs().into_iter().all(is_summary)
         }
     }
-}
-
-/// Whether two runs could give different rows, so that readers which split them would lose some.
-fn may_differ(plan: &LogicalPlan) -> Result<bool> {
-    plan.exists(|node| {
-        let picks_among_equals = matches!(node, LogicalPlan::Limit(_) | LogicalPlan::Window(_));
-        Ok(picks_among_equals || node.expressions().iter().any(Expr::is_volatile))
-    })
 }

@@ -10,6 +10,7 @@ mod decorrelate;
 mod domain;
 mod exprs;
 mod nodes;
+mod repeatable;
 mod require;
 
 pub(crate) use build::*;
@@ -17,4 +18,5 @@ pub(crate) use constant::{compile, evaluate, evaluate_over, value_without_rows};
 pub(crate) use decorrelate::{correlates, filter_by_subquery, join_scalar_subquery, outer_reference};
 pub(crate) use exprs::*;
 pub(crate) use nodes::{Ordered, Shared};
+pub(crate) use repeatable::is_repeatable;
 pub(crate) use require::require;

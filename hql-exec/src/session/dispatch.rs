@@ -7,6 +7,7 @@ use hql_parser::ast::{Command, Show, Statement};
 use jiff::Timestamp;
 
 use super::guarded;
+use crate::binder::Binder;
 use crate::paths::suggest_mount;
 use crate::{Error, Output, Result, Session, Warnings};
 
@@ -94,6 +95,9 @@ impl Session {
             Statement::Query(query) => Ok(self.run_query(query)?.into()),
             Statement::Insert(insert) => self.run_insert(insert),
             Statement::Load(load) => self.load(load),
+            Statement::Update(update) => self.modify("UPDATE", Binder::new(self).bind_update(update)?),
+            Statement::Delete(delete) => self.modify("DELETE", Binder::new(self).bind_delete(delete)?),
+            Statement::Merge(merge) => self.modify("MERGE", Binder::new(self).bind_merge(merge)?),
             Statement::CreateMacro(definition) => self.create_macro(definition),
             Statement::DropMacro { name, if_exists } => self.drop_macro(name, *if_exists),
             Statement::UndropTable(name) => self.undrop_table(name),

@@ -90,6 +90,14 @@ fn an_error_deep_inside_is_found_without_backtracking() {
 }
 
 #[test]
+fn unclosed_brackets_are_found_without_backtracking() {
+    for start in ["select ((select ", "select 1 order by (a + "] {
+        let error = parse_statement(&format!("{start}{}", "(".repeat(60))).unwrap_err();
+        assert_eq!(error.kind, ErrorKind::Unclosed("bracket"));
+    }
+}
+
+#[test]
 fn deeper_nesting_is_refused() {
     for nesting in NESTINGS {
         check_too_deep(&nested(nesting, 100_000));

@@ -1,0 +1,40 @@
+//! Tells rows apart, even equal ones, without bringing them to one thread as `row_number()` would.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use arrow::array::UInt64Array;
+use arrow::datatypes::DataType;
+use datafusion::common::Result;
+use datafusion::logical_expr::{ColumnarValue, Expr, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility};
+
+/// A number that this process gives to no other row.
+pub(crate) fn row_id() -> Expr {
+    static ROW_ID: LazyLock<Arc<ScalarUDF>> =
+        LazyLock::new(|| Arc::new(RowId(Signature::nullary(Volatility::Volatile)).into()));
+    ROW_ID.call(Vec::new())
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct RowId(Signature);
+
+impl ScalarUDFImpl for RowId {
+    fn name(&self) -> &str {
+        "row_id"
+    }
+
+    fn signature(&self) -> &Signature {
+        &self.0
+    }
+
+    fn return_type(&self, _: &[DataType]) -> Result<DataType> {
+        Ok(DataType::UInt64)
+    }
+
+    fn invoke_with_args(&self, call: ScalarFunctionArgs) -> Result<ColumnarValue> {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        let rows = call.number_rows as u64;
+        let first = NEXT.fetch_add(rows, Ordering::Relaxed);
+        Ok(ColumnarValue::Array(Arc::new(UInt64Array::from_iter_values(first..first + rows))))
+    }
+}

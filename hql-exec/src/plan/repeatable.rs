@@ -1,0 +1,34 @@
+//! Tells which plans can be run twice for the same rows.
+
+use datafusion::common::Result;
+use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
+use datafusion::logical_expr::{Expr, LogicalPlan, Volatility};
+
+use super::Shared;
+
+/// Whether a plan gives the same rows each time that it runs. Besides `rand()` and its like, a limit,
+/// a window or an aggregate such as `collect_list` can depend on the order in which threads bring rows.
+pub(crate) fn is_repeatable(plan: &LogicalPlan) -> Result<bool> {
+    let mut varies = false;
+    plan.apply(|node| {
+        // Rows with several readers are computed once if they could differ.
+        if Shared::of(node).is_some_and(|shared| shared.readers() > 1) {
+            return Ok(TreeNodeRecursion::Jump);
+        }
+        varies = matches!(node, LogicalPlan::Limit(_) | LogicalPlan::Window(_));
+        for expr in node.expressions() {
+            varies |= expr.exists(|part| Ok(can_vary(part)))?;
+        }
+        Ok(if varies { TreeNodeRecursion::Stop } else { TreeNodeRecursion::Continue })
+    })?;
+    Ok(!varies)
+}
+
+fn can_vary(expr: &Expr) -> bool {
+    match expr {
+        // `require` is volatile only so that the optimiser leaves it in place.
+        Expr::ScalarFunction(call) => call.func.signature().volatility == Volatility::Volatile && call.name() != "require",
+        Expr::AggregateFunction(call) => call.func.name().starts_with("collect_"),
+        _ => false,
+    }
+}
