@@ -65,7 +65,8 @@ fn set(arguments: &str, span: Span) -> Result<Command> {
 fn time_zone(arguments: &str) -> Option<&str> {
     let (time, rest) = arguments.split_once(is_space)?;
     let (zone, name) = rest.trim_start().split_once(is_space)?;
-    (time.eq_ignore_ascii_case("time") && zone.eq_ignore_ascii_case("zone")).then(|| name.trim().trim_matches(['\'', '"']))
+    (time.eq_ignore_ascii_case("time") && zone.eq_ignore_ascii_case("zone"))
+        .then(|| name.trim().trim_matches(['\'', '"']))
 }
 
 fn resource(action: ResourceAction, arguments: &str) -> Option<Command> {

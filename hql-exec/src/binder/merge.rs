@@ -28,8 +28,10 @@ impl Binder<'_> {
             let join = Join { changed: &changed, source: &source, on: &merge.on };
             Ok(Modification {
                 rewrite: (!matched.is_empty()).then(|| binder.when_matched(&join, &matched)).transpose()?,
-                insert: (!unmatched.is_empty()).then(|| binder.when_not_matched(&join, &unmatched)).transpose()?,
-                
+                insert: (!unmatched.is_empty())
+                    .then(|| binder.when_not_matched(&join, &unmatched))
+                    .transpose()?,
+
                 table: changed.table.clone(),
             })
         })
@@ -38,7 +40,8 @@ impl Binder<'_> {
     /// The join runs more than once, and must pair the same rows each time.
     fn check_repeatable(&mut self, changed: &Changed, source: &Relation, on: &ast::Expr) -> Result<()> {
         let no_rows = Relation { plan: plan::no_rows(&source.plan), scope: source.scope.clone() };
-        if plan::is_repeatable(&self.join_on(changed.rows.clone(), no_rows, JoinType::Inner, Some(on))?.plan)? {
+        if plan::is_repeatable(&self.join_on(changed.rows.clone(), no_rows, JoinType::Inner, Some(on))?.plan)?
+        {
             return Ok(());
         }
         let error = Error::unsupported("A MERGE whose ON condition can change from one reading to the next");
@@ -49,7 +52,8 @@ impl Binder<'_> {
         let files = self.matched_files(join, matched)?;
         let mut marker = NewColumns::new(&self.ids);
         let is_matched = Typed::new(marker.add("matched", lit(true)).is_not_null(), HiveType::Boolean);
-        let source = Relation { plan: marker.extend(join.read_source().plan)?, scope: join.source.scope.clone() };
+        let source =
+            Relation { plan: marker.extend(join.read_source().plan)?, scope: join.source.scope.clone() };
         let mut rows = self.join_on(join.changed.rows.clone(), source, JoinType::Left, Some(join.on))?;
 
         let mut clauses = Vec::new();
@@ -59,7 +63,10 @@ impl Binder<'_> {
                 MergeAction::Update(assignments) => Some(assignments.as_slice()),
                 _ => None,
             };
-            clauses.push(Clause { condition: self.call("when", vec![is_matched.clone(), condition])?, assignments });
+            clauses.push(Clause {
+                condition: self.call("when", vec![is_matched.clone(), condition])?,
+                assignments,
+            });
         }
         self.rewrite(join.changed, files, rows, clauses)
     }
@@ -78,11 +85,13 @@ impl Binder<'_> {
             let mut alone = Relation { plan: plan::no_rows(&pairs.plan), scope: pairs.scope.clone() };
             let asked = self.optional_condition(clause.condition.as_ref(), &mut alone)?;
             let is_steady = plan::is_repeatable(&plan::filter(alone.plan, vec![asked.expr]))?;
-            conditions.push(self.optional_condition(clause.condition.as_ref().filter(|_| is_steady), &mut pairs)?);
+            conditions
+                .push(self.optional_condition(clause.condition.as_ref().filter(|_| is_steady), &mut pairs)?);
         }
         let if_changed = when(self.connect("or", conditions)?.expr, lit(true)).end()?;
         let (matches, changes) = (self.ids.fresh("matches"), self.ids.fresh("changes"));
-        let counts = vec![plan::named(plan::count_rows(), &matches), plan::named(plan::count(if_changed), &changes)];
+        let counts =
+            vec![plan::named(plan::count_rows(), &matches), plan::named(plan::count(if_changed), &changes)];
         let rows = plan::aggregate(pairs.plan, vec![file.clone(), row], counts)?;
 
         let is_changed = plan::col(&changes).gt(lit(0i64));
@@ -103,7 +112,8 @@ impl Binder<'_> {
         }
         let mut rows = Relation { plan: new.plan, scope: Scope::of(visible) };
 
-        let conditions = unmatched.iter().map(|clause| self.optional_condition(clause.condition.as_ref(), &mut rows));
+        let conditions =
+            unmatched.iter().map(|clause| self.optional_condition(clause.condition.as_ref(), &mut rows));
         let conditions = conditions.collect::<Result<_>>()?;
         let chosen = self.choose_clause(conditions, &mut rows)?;
         rows.plan = plan::filter(rows.plan, vec![chosen.clone().not_eq(lit(0))]);
@@ -112,7 +122,8 @@ impl Binder<'_> {
         let mut choices = vec![Vec::new(); written.len()];
         for (number, clause) in (1..).zip(unmatched) {
             let MergeAction::Insert { columns, values } = &clause.action else { continue };
-            let given = insert::given_columns(table, &written, columns).map_err(|error| error.at(clause.span))?;
+            let given =
+                insert::given_columns(table, &written, columns).map_err(|error| error.at(clause.span))?;
             insert::check_width(table, &given, values.len()).map_err(|error| error.at(clause.span))?;
             for (column, choices) in written.iter().zip(&mut choices) {
                 let value = given.iter().zip(values).find(|(given, _)| given.name == column.name);
@@ -120,7 +131,10 @@ impl Binder<'_> {
                 choices.extend([is_chosen(&chosen, number), value]);
             }
         }
-        let columns = written.iter().zip(choices).map(|(column, choices)| Ok(Named::new(&column.name, self.call("when", choices)?)));
+        let columns = written
+            .iter()
+            .zip(choices)
+            .map(|(column, choices)| Ok(Named::new(&column.name, self.call("when", choices)?)));
         let columns = columns.collect::<Result<_>>()?;
         self.checked_rows(table, rows.plan, columns, None)
     }

@@ -43,7 +43,11 @@ impl Binder<'_> {
         self.change_where(changed, delete.filter.as_ref(), None)
     }
 
-    pub(super) fn changed_table(&self, name: &ast::ObjectName, alias: Option<&ast::Ident>) -> Result<Changed> {
+    pub(super) fn changed_table(
+        &self,
+        name: &ast::ObjectName,
+        alias: Option<&ast::Ident>,
+    ) -> Result<Changed> {
         let table = self.table(name)?;
         check_transactional(&table).map_err(|error| error.at(name.span()))?;
         let rows = self.scan(&table, ScanOptions::default())?;
@@ -78,10 +82,14 @@ impl Binder<'_> {
         let mut rows = changed.rows.clone();
         let condition = self.optional_condition(filter, &mut rows)?;
         let rewrite = self.rewrite(&changed, files, rows, vec![Clause { condition, assignments }])?;
-        Ok(Modification { table: changed.table,  rewrite: Some(rewrite), insert: None })
+        Ok(Modification { table: changed.table, rewrite: Some(rewrite), insert: None })
     }
 
-    pub(super) fn optional_condition(&mut self, condition: Option<&ast::Expr>, rows: &mut Relation) -> Result<Typed> {
+    pub(super) fn optional_condition(
+        &mut self,
+        condition: Option<&ast::Expr>,
+        rows: &mut Relation,
+    ) -> Result<Typed> {
         match condition {
             Some(condition) => self.condition(condition, &rows.scope, &mut rows.plan),
             None => Ok(Typed::boolean(true)),
@@ -101,12 +109,15 @@ impl Binder<'_> {
             clauses.into_iter().map(|clause| (clause.condition, clause.assignments)).unzip();
         let chosen = self.choose_clause(conditions, &mut rows)?;
         let deleting = (1..).zip(&actions).filter(|(_, assignments)| assignments.is_none());
-        rows.plan = plan::filter(rows.plan, deleting.map(|(number, _)| chosen.clone().not_eq(lit(number))).collect());
+        rows.plan =
+            plan::filter(rows.plan, deleting.map(|(number, _)| chosen.clone().not_eq(lit(number))).collect());
 
         let mut choices = vec![Vec::new(); table.all_columns().count()];
         for (number, assignments) in (1..).zip(actions) {
             let assignments = assignments.unwrap_or_default();
-            for (assignment, (position, column)) in assignments.iter().zip(assigned_columns(table, assignments)?) {
+            for (assignment, (position, column)) in
+                assignments.iter().zip(assigned_columns(table, assignments)?)
+            {
                 let value = self.column_value(table, column, Some(&assignment.value), &mut rows)?;
                 choices[position].extend([is_chosen(&chosen, number), value]);
             }
@@ -179,13 +190,16 @@ pub(super) fn is_chosen(chosen: &Expr, number: i32) -> Typed {
 
 fn check_transactional(table: &Table) -> Result<()> {
     let name = &table.name;
-    let refusal = |why| Error::semantic(format!("Attempt to do update or delete on table {name} that is {why}"));
+    let refusal =
+        |why| Error::semantic(format!("Attempt to do update or delete on table {name} that is {why}"));
     let property = table.properties.get("transactional_properties");
     if table.view().is_some() {
         Err(refusal("a view"))
     } else if !table.flag("transactional") {
         let help = match table.kind {
-            hql_catalog::TableKind::External => "an external table cannot be: use INSERT OVERWRITE".to_owned(),
+            hql_catalog::TableKind::External => {
+                "an external table cannot be: use INSERT OVERWRITE".to_owned()
+            }
             _ => format!("run ALTER TABLE {name} SET TBLPROPERTIES ('transactional'='true')"),
         };
         Err(refusal("not transactional").with_help(help))
@@ -198,12 +212,20 @@ fn check_transactional(table: &Table) -> Result<()> {
 }
 
 /// The column that each assignment sets, and its position.
-fn assigned_columns<'t>(table: &'t Table, assignments: &[ast::Assignment]) -> Result<Vec<(usize, &'t Column)>> {
+fn assigned_columns<'t>(
+    table: &'t Table,
+    assignments: &[ast::Assignment],
+) -> Result<Vec<(usize, &'t Column)>> {
     let mut assigned: Vec<(usize, &Column)> = Vec::new();
     for ast::Assignment { column: name, .. } in assignments {
         let Some(found) = table.all_columns().enumerate().find(|(_, column)| column.name == name.name) else {
-            let error = Error::semantic(format!("Target column {name} of set clause is not found in table {}", table.name));
-            return Err(error.suggest(&name.name, table.all_columns().map(|column| &column.name)).at(name.span));
+            let error = Error::semantic(format!(
+                "Target column {name} of set clause is not found in table {}",
+                table.name
+            ));
+            return Err(error
+                .suggest(&name.name, table.all_columns().map(|column| &column.name))
+                .at(name.span));
         };
         if assigned.iter().any(|(position, _)| *position == found.0) {
             return Err(Error::semantic(format!("Column {name} is set twice")).at(name.span));

@@ -4,7 +4,6 @@
 //! rows as they should be. One commit then swaps the old files for the new. The table's writer lock
 //! is held from before the first query, so no other change comes between.
 
-
 mod row_id;
 
 use std::sync::Arc;
@@ -27,7 +26,7 @@ use crate::{Error, Output, Result, Session};
 /// A bound `UPDATE`, `DELETE` or `MERGE`. Its plans give rows of all the table's columns, keys included.
 pub(crate) struct Modification {
     pub table: Arc<Table>,
-    
+
     pub rewrite: Option<Rewrite>,
     /// Rows to add.
     pub insert: Option<LogicalPlan>,
@@ -75,7 +74,10 @@ impl Session {
         let mut files = Vec::new();
         for batch in self.run_plan(plan)? {
             let batch = batch?;
-            let names = batch.column(0).as_string_view_opt().ok_or_else(|| Error::internal("a file's name is no string"))?;
+            let names = batch
+                .column(0)
+                .as_string_view_opt()
+                .ok_or_else(|| Error::internal("a file's name is no string"))?;
             for name in names.iter().flatten() {
                 files.push(Location::parse(name)?);
             }

@@ -6,7 +6,9 @@ use std::sync::{Arc, LazyLock};
 use arrow::array::UInt64Array;
 use arrow::datatypes::DataType;
 use datafusion::common::Result;
-use datafusion::logical_expr::{ColumnarValue, Expr, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility};
+use datafusion::logical_expr::{
+    ColumnarValue, Expr, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility,
+};
 
 /// A number that this process gives to no other row.
 pub(crate) fn row_id() -> Expr {

@@ -27,7 +27,9 @@ pub(crate) fn is_repeatable(plan: &LogicalPlan) -> Result<bool> {
 fn can_vary(expr: &Expr) -> bool {
     match expr {
         // `require` is volatile only so that the optimiser leaves it in place.
-        Expr::ScalarFunction(call) => call.func.signature().volatility == Volatility::Volatile && call.name() != "require",
+        Expr::ScalarFunction(call) => {
+            call.func.signature().volatility == Volatility::Volatile && call.name() != "require"
+        }
         Expr::AggregateFunction(call) => call.func.name().starts_with("collect_"),
         _ => false,
     }

@@ -110,7 +110,7 @@ fn commands_take_plain_text() {
         ("set role=a\\;b", set("role", "a;b")),
         ("set a", Command::ShowSetting("a".into())),
         ("set TIME  zone 'Europe/Rome'", set("hive.local.time.zone", "Europe/Rome")),
-("set -v", Command::ShowSettings { all: true }),
+        ("set -v", Command::ShowSettings { all: true }),
         ("reset -d a b", Command::Reset(vec!["a".into(), "b".into()])),
         ("dfs -rm /x/*/y/*", Command::Dfs("-rm /x/*/y/*".into())),
         ("!ls -- x;", Command::Shell("ls -- x".into())),
