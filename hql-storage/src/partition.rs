@@ -36,8 +36,11 @@ impl PartitionSpec {
 
     /// The folder's path from the table's folder, which is also the partition's name.
     pub fn path(&self) -> String {
-        let parts =
-            self.0.iter().map(|(key, value)| [escape_path_name(key), escape_path_name(value)].join("="));
+        // After `key=`, `.` and `..` are plain names, which Hive leaves as they are.
+        let escape = |value: &str| {
+            if matches!(value, "." | "..") { value.to_owned() } else { escape_path_name(value) }
+        };
+        let parts = self.0.iter().map(|(key, value)| [escape_path_name(key), escape(value)].join("="));
         parts.collect::<Vec<_>>().join("/")
     }
 

@@ -165,6 +165,7 @@ impl Session {
                 change.add_file(file.location.clone(), folder.clone(), file.name(index));
             }
             if !reach.existing.contains_key(dynamic) {
+                self.check_partition_whitelist(&partition.values)?;
                 check_name_fits(table, &partition)?;
                 added.push(partition);
             } else if let Some(layout) = &partition.layout {

@@ -196,6 +196,9 @@ impl Cursor<'_> {
         let before = next.0.len();
         let nanos =
             next.after(b'.', 9).map_or(0, |digits| digits * 10u32.pow((10 + next.0.len() - before) as u32));
+        // Digits past the ninth are dropped.
+        next.0 = &next.0
+            [next.0.iter().take_while(|byte| before > next.0.len() && byte.is_ascii_digit()).count()..];
         if hour > 23 || minute > 59 || second > 59 {
             return None;
         }

@@ -1,4 +1,9 @@
+mod hashes;
 mod locations;
+mod parquet_reading;
+mod random;
+mod round_trip;
 mod scanner;
+mod spelling;
 mod store;
 mod text_reading;

@@ -81,8 +81,7 @@ fn rows_are_split_by_their_last_fields() {
     );
     site.write("keyed", "1,ada,2024,a/b\n2,grace,02024,\n3,edsger,2023,..\n");
     run(&mut session, "load data inpath '${here}/keyed' into table t");
-    let folders =
-        ["year=2023/city=%2E%2E", "year=2024/city=__HIVE_DEFAULT_PARTITION__", "year=2024/city=a%2Fb"];
+    let folders = ["year=2023/city=..", "year=2024/city=__HIVE_DEFAULT_PARTITION__", "year=2024/city=a%2Fb"];
     assert_eq!(site.names("warehouse/t"), folders.map(|folder| format!("{folder}/000000_0")));
     assert_eq!(site.files()["warehouse/t/year=2024/city=a%2Fb/000000_0"], b"1,ada\n");
     assert!(site.path("keyed").exists());

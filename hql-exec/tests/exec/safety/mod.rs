@@ -5,6 +5,7 @@ mod loading;
 mod locks;
 mod messy_csv;
 mod trash;
+mod writing;
 
 use std::collections::BTreeMap;
 use std::fs;

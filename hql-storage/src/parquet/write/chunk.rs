@@ -203,14 +203,10 @@ fn compress(page: &[u8], codec: ParquetCodec) -> Result<Bytes> {
         }
         ParquetCodec::Zstd => zstd::bulk::compress(page, zstd::DEFAULT_COMPRESSION_LEVEL)?,
         ParquetCodec::Lz4Raw => lz4_flex::block::compress(page),
-        // Hadoop's reader has a buffer of 256 KB, which each frame must fit.
-        ParquetCodec::Lz4 => page.chunks(128 << 10).fold(Vec::new(), |mut frames, piece| {
-            let block = lz4_flex::block::compress(piece);
-            frames
-                .extend([piece.len(), block.len()].iter().flat_map(|&length| (length as u32).to_be_bytes()));
-            frames.extend(block);
-            frames
-        }),
+        ParquetCodec::Lz4 => {
+            let block = lz4_flex::block::compress(page);
+            [&(page.len() as u32).to_be_bytes()[..], &(block.len() as u32).to_be_bytes(), &block].concat()
+        }
     };
     // Pages are held until the row group ends, so they give back the room that the codec reserved.
     Ok(Bytes::copy_from_slice(&compressed))
