@@ -1,3 +1,7 @@
-//! Tests of the functions that need no session. Most behaviour is tested by HiveQL scripts in `hql-exec`.
+//! Tests of the function table and its kernels. Most behaviour is tested by scripts, in `hql-exec`.
 
+mod batches;
+mod every_function;
 mod operators;
+mod reference;
+mod strings;

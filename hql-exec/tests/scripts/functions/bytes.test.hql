@@ -1,0 +1,16 @@
+select md5('hql'), sha1('hql'), crc32('hql'), md5(null);
+select sha2('hql', 224), sha2('hql', 0) = sha2('hql', 256), length(sha2('hql', 384)), length(sha2('hql', 512));
+select sha2('hql', 100);
+select hash(), hash(null), hash(7), hash('ab'), hash('a', 1), hash(array(1, 2)), hash(1.5D);
+select hex(255), hex(-1), hex('añ'), unhex('6869'), unhex('zz'), bin(5), bin(0);
+select hex(unhex('F01'));
+select conv('ff', 16, 10), conv('-10', 10, 16), conv('-10', 16, -10), conv('12x3', 10, 2), conv('zzzzzzzzzzzzzzzz', 36, 16), conv('1', 1, 10);
+select base64(cast('hql!' as binary)), unbase64('aHFsIQ=='), unbase64('aHFs IQ');
+select hex(encode('aé', 'UTF-16')), hex(encode('aé', 'UTF-16LE')), hex(encode('aé', 'ISO-8859-1')), hex(encode('中', 'GBK'));
+select decode(unhex('FFFE6100'), 'UTF-16'), decode(unhex('E9'), 'ISO-8859-1'), decode(unhex('C3A9'), 'utf-8');
+select encode('é', 'US-ASCII');
+select decode(unhex('FF'), 'UTF-8');
+select encode('a', 'Klingon');
+select base64(aes_encrypt('hql', '0123456789abcdef')), aes_encrypt('hql', 'short');
+select aes_decrypt(aes_encrypt('sixteen bytes ok', k), k) from (select explode(array(repeat('k', 16), repeat('k', 24), repeat('k', 32))) k) keys_;
+select aes_decrypt(aes_encrypt('hql', '0123456789abcdef'), 'fedcba9876543210');

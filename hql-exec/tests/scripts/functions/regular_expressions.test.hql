@@ -1,0 +1,26 @@
+select 'abc' rlike 'b', 'abc' regexp '^b', 'abc' rlike '', null rlike 'a', 12 rlike '^1';
+-- Java's classes are ASCII unless (?U) is given.
+select '٣' rlike '\\d', 'é' rlike '\\w', 'é' rlike '(?U)\\w', 'é' rlike '\\p{Alpha}', 'é' rlike '\\p{L}', 'é' rlike '\\p{IsLatin}';
+-- A dot stops at any line end, and $ also matches before a final one.
+select 'a\rb' rlike 'a.b', 'a\rb' rlike '(?s)a.b', 'a\n' rlike 'a$', 'a\nb' rlike 'a$', 'a\nb' rlike '(?m)a$', 'a\n' rlike 'a\\z';
+select 'a.b' rlike '^\\Qa.b\\E$', 'axb' rlike '\\Qa.b', 'A' rlike '\\0101', 'A' rlike '\\x41', 'a<b' rlike 'a\\<b', 'a}]' rlike 'a}]';
+select '-' rlike '[\\w-.]', ']' rlike '[]a]', 'b' rlike '[a-c&&[^b]]', ':' rlike '[[:alpha:]]', 'b' rlike '[[:alpha:]]', ',' rlike '[+--]';
+select 'AB' rlike '(?i)ab', 'AB' rlike '(?i:a)b', 'ab' rlike '(?x) a b # c';
+select 'abab' rlike '^(ab)\\1$', 'aaa' rlike '^a*+a', 'ab' rlike 'a(?!b)', regexp_extract('cost: $42', '(?<=\\$)\\d+', 0);
+select 'a' rlike '(';
+select 'a' rlike 'a{';
+
+select regexp_extract('id=17;', '(\\w+)=(\\d+)'), regexp_extract('id=17;', '(\\w+)=(\\d+)', 2), length(regexp_extract('a', '(b)', 1)), regexp_extract('b', '(a)?b', 1);
+select regexp_extract('abc', 'b', 1);
+select regexp_replace('a1b22', '\\d+', '#'), regexp_replace('ab', '(a)(b)', '$2$10'), regexp_replace('ab', '(?<x>a)', '${x}\\$');
+-- An empty match may follow a match that was not.
+select regexp_replace('abc', 'b*', '-'), regexp_replace('añ', '', '-');
+select regexp_replace('a', 'a', '$2');
+
+select split('a,b,,', ','), split('abc', ''), split(',a', ','), split('', ','), split('a1b22c', '\\d+'), split('a.b', '.');
+select split(cast(null as string), ',');
+select str_to_map('a:1,b,c:2:3,a:4,'), str_to_map('a=1&b=', '&', '='), str_to_map(''), str_to_map(cast(null as string));
+
+create table rules (s string, pattern string);
+insert into rules values ('one two', '\\s'), ('a-b', '-'), ('a-b', '\\s'), ('a', null);
+select s rlike pattern, regexp_replace(s, pattern, '_'), split(s, pattern) from rules;
