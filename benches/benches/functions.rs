@@ -96,7 +96,7 @@ fn families(criterion: &mut Criterion) {
         group.throughput(Throughput::Elements(ROWS as u64)).sample_size(10);
         group.warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1));
         for words in *calls {
-            let expr = create_physical_expr(&bind(words, &cx), &schema, &ExecutionProps::new()).unwrap();
+            let expr = create_physical_expr(&bind(words, &cx), &schema, &ExecutionProps::new(), &Default::default()).unwrap();
             group.bench_function(words[0], |bencher| {
                 bencher.iter(|| batches.iter().for_each(|batch| drop(black_box(expr.evaluate(batch).unwrap()))));
             });

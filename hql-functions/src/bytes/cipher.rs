@@ -21,7 +21,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         "a, key",
         &[BINARY],
         BINARY,
-        "Undoes `aes_encrypt`. It is an error if the key does not fit the data.",
+        "Undoes `aes_encrypt`. NULL if the key does not fit the data.",
         |args| with_cipher(args, decrypt),
     ),
 ];
@@ -59,11 +59,8 @@ fn with_cipher<'a>(args: &'a Args, change: fn(&dyn Cipher, &mut Vec<u8>) -> Opti
         if key != last_key {
             (last_key, expanded) = (key, cipher(key));
         }
-        let Some(cipher) = &expanded else { return Ok(None) };
         out.extend_from_slice(data);
-        change(cipher.as_ref(), out)
-            .ok_or_else(|| args.fail("the data was not encrypted with this key"))
-            .map(Some)
+        change(expanded.as_deref()?, out)
     })
 }
 

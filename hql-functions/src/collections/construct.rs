@@ -8,7 +8,7 @@ use hql_parser::{Column, HiveType};
 use hql_storage::{arrow_schema, arrow_type};
 
 use super::{comparator, gather, interleave};
-use crate::frame::{Args, Call, Function, INT, Lists, PRIMITIVE, array_of, custom, map_of, struct_array};
+use crate::frame::{Args, Call, Function, INT, Lists, PRIMITIVE, STRING, array_of, custom, map_of, struct_array};
 use crate::{Result, Typed};
 
 pub(crate) static FUNCTIONS: &[Function] = &[
@@ -119,7 +119,8 @@ fn make_struct(args: &Args, indexes: impl Iterator<Item = usize>) -> Result<Arra
     Ok(Arc::new(struct_array(columns, args.arrow_result)?))
 }
 
-fn bind_named_struct(call: Call) -> Result<Typed> {
+fn bind_named_struct(mut call: Call) -> Result<Typed> {
+    (0..call.args.len()).step_by(2).try_for_each(|index| call.convert(index, STRING))?;
     let (pairs, []) = call.args.as_chunks::<2>() else {
         return Err(call.wrong("NAMED_STRUCT expects an even number of arguments"));
     };

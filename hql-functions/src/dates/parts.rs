@@ -18,7 +18,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         "The year, or an interval's years. `EXTRACT(unit FROM x)` calls these functions.",
         |call| match call.data_type(0) {
             HiveType::IntervalYearMonth => {
-                Ok(call.kernel(HiveType::Int, |args| args.map(|months: i32| months / 12)))
+                Ok(call.strict_kernel(HiveType::Int, |args| args.map(|months: i32| months / 12)))
             }
             _ => bind_date_part(call, |date| date.year),
         },
@@ -29,14 +29,14 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     custom("month", "date", "The month, from 1 to 12, or an interval's months past its years.", |call| {
         match call.data_type(0) {
             HiveType::IntervalYearMonth => {
-                Ok(call.kernel(HiveType::Int, |args| args.map(|months: i32| months % 12)))
+                Ok(call.strict_kernel(HiveType::Int, |args| args.map(|months: i32| months % 12)))
             }
             _ => bind_date_part(call, |date| date.month.cast_signed()),
         }
     }),
     custom("day", "date", "The day of the month, or an interval's days.", |call| match call.data_type(0) {
         HiveType::IntervalDayTime => {
-            Ok(call.kernel(HiveType::Int, |args| args.map(|nanos: i128| (nanos / NANOS_PER_DAY) as i32)))
+            Ok(call.strict_kernel(HiveType::Int, |args| args.map(|nanos: i128| (nanos / NANOS_PER_DAY) as i32)))
         }
         _ => bind_date_part(call, |date| date.day.cast_signed()),
     })
@@ -74,18 +74,18 @@ pub(crate) static FUNCTIONS: &[Function] = &[
 
 fn bind_date_part(mut call: Call, part: impl Fn(Clock) -> i32 + Send + Sync + 'static) -> Result<Typed> {
     call.convert(0, DATE)?;
-    Ok(call.kernel(HiveType::Int, move |args| args.map(|days: i32| part(Clock::of_date(days)))))
+    Ok(call.strict_kernel(HiveType::Int, move |args| args.map(|days: i32| part(Clock::of_date(days)))))
 }
 
 /// A unit of `SECONDS`, of which `COUNT` make the next larger one.
 fn bind_time_part<const SECONDS: i64, const COUNT: i64>(mut call: Call) -> Result<Typed> {
     let of_timestamp = |nanos: i128| (split_nanos(nanos).0.rem_euclid(SECONDS * COUNT) / SECONDS) as i32;
     Ok(if *call.data_type(0) == HiveType::IntervalDayTime {
-        call.kernel(HiveType::Int, |args| {
+        call.strict_kernel(HiveType::Int, |args| {
             args.map(|nanos: i128| ((nanos / NANOS_PER_SECOND) as i64 / SECONDS % COUNT) as i32)
         })
     } else if call.data_type(0).is_string() {
-        call.kernel(HiveType::Int, move |args| {
+        call.strict_kernel(HiveType::Int, move |args| {
             let mut interval = Vec::new();
             args.map(|text: &[u8]| {
                 let time_alone = || {
@@ -98,7 +98,7 @@ fn bind_time_part<const SECONDS: i64, const COUNT: i64>(mut call: Call) -> Resul
         })
     } else {
         call.convert(0, TIMESTAMP)?;
-        call.kernel(HiveType::Int, move |args| args.map(of_timestamp))
+        call.strict_kernel(HiveType::Int, move |args| args.map(of_timestamp))
     })
 }
 
@@ -114,7 +114,7 @@ fn bind_floor_days(call: Call, unit: Unit) -> Result<Typed> {
 fn bind_floor(mut call: Call, floor: impl Fn(i64) -> i64 + Send + Sync + 'static) -> Result<Typed> {
     let (is_instant, cx) = (*call.data_type(0) == HiveType::TimestampLocalTz, call.cx);
     call.convert(0, TIMESTAMP)?;
-    let local = call.kernel(HiveType::Timestamp, move |args| {
+    let local = call.strict_kernel(HiveType::Timestamp, move |args| {
         args.map(|nanos: i128| i128::from(floor(split_nanos(nanos).0)) * NANOS_PER_SECOND)
     });
     if is_instant { cast(local, &HiveType::TimestampLocalTz, cx) } else { Ok(local) }

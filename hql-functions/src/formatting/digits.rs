@@ -32,7 +32,7 @@ impl Digits {
         self.set_scientific(value, format_args!("{:e}", value.abs()));
     }
 
-    /// Enough of a double's true digits to tell on which side of a seeming tie it lies.
+    /// Enough of a double's true digits to tell on which side of its shortest digits it lies.
     pub fn set_double_exactly(&mut self, value: f64) {
         self.set_scientific(value, format_args!("{:.60e}", value.abs()));
     }

@@ -40,12 +40,12 @@ pub(crate) fn bind(mut call: Call) -> Result<Typed> {
     cast(cut, &result, cx)
 }
 
-/// Cuts the digits that the number prints with, so that 0.29 stays 0.29 though it is held as a little less.
+/// Like Hive, cuts the true digits: 0.29 is held as a little less, and becomes 0.28.
 fn truncate_double(x: f64, places: i32, digits: &mut Digits, text: &mut Vec<u8>) -> Option<f64> {
     if !x.is_finite() {
         return Some(x);
     }
-    digits.set_double(x);
+    digits.set_double_exactly(x);
     digits.round(places, Rounding::Down);
     text.clear();
     digits.write_whole(1, 0, text);

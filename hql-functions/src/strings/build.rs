@@ -135,8 +135,12 @@ fn bind_concat(mut call: Call) -> Result<Typed> {
             _ => None,
         }
     });
+    // A cast spells a boolean in capitals, but concat does not.
+    for arg in call.args.iter_mut().filter(|arg| arg.data_type == HiveType::Boolean) {
+        *arg = crate::call("lower", vec![arg.clone()], call.cx)?;
+    }
     call.convert_all(&[STRING])?;
-    Ok(call.kernel(result.unwrap_or(HiveType::String), |args| {
+    Ok(call.strict_kernel(result.unwrap_or(HiveType::String), |args| {
         let parts = readers::<&str>(args, 0)?;
         args.text(|RowIndex(row), out: &mut String| {
             parts.iter().try_for_each(|part| part.get(row).map(|part| out.push_str(part)))
@@ -198,7 +202,7 @@ fn bind_case(mut call: Call, kernel: fn(&Args) -> Result<ArrayRef>) -> Result<Ty
         call.convert(0, STRING)?;
     }
     let result = call.data_type(0).clone();
-    Ok(call.kernel(result, kernel))
+    Ok(call.strict_kernel(result, kernel))
 }
 
 #[inline]

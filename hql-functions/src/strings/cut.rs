@@ -51,10 +51,10 @@ pub(crate) static FUNCTIONS: &[Function] = &[
 fn bind_substr(mut call: Call) -> Result<Typed> {
     if *call.data_type(0) == HiveType::Binary {
         call.convert_all(&[BINARY, INT])?;
-        return Ok(call.kernel(HiveType::Binary, |args| args.map(sub_bytes)));
+        return Ok(call.strict_kernel(HiveType::Binary, |args| args.map(sub_bytes)));
     }
     call.convert_all(&[STRING, INT])?;
-    Ok(call.kernel(HiveType::String, |args| args.slice(substr)))
+    Ok(call.strict_kernel(HiveType::String, |args| args.slice(substr)))
 }
 
 /// How many units come before `start`. Position 0 is position 1; one before the beginning selects nothing.

@@ -30,7 +30,7 @@ impl Batch {
 
     pub fn evaluate(&self, expr: &Expr) -> datafusion::error::Result<ArrayRef> {
         let schema = DFSchema::try_from(Arc::unwrap_or_clone(self.batch.schema()))?;
-        let values = create_physical_expr(expr, &schema, &ExecutionProps::new())?.evaluate(&self.batch)?;
+        let values = create_physical_expr(expr, &schema, &ExecutionProps::new(), &Default::default())?.evaluate(&self.batch)?;
         values.into_array(self.batch.num_rows())
     }
 }

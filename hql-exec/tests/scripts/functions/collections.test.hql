@@ -3,7 +3,7 @@ select map(null, 1, 'a', 2);
 select map(1);
 select map(array(1), 1);
 select array(1, true);
-select named_struct(1, 2);
+select named_struct(uuid(), 2);
 select create_union(1, 7, 'a'), create_union(0, 7, 'a');
 select extract_union(create_union(1, 7, 'a')), extract_union(create_union(1, 7, 'a'), 1), extract_union(map('k', array(create_union(0, 7, 'a'))));
 select create_union(2, 7, 'a');

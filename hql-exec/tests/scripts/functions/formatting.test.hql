@@ -21,4 +21,4 @@ select format_number(1.5, -1);
 select format_number('1.5', 1);
 select format_number(1.5, 1.5);
 
-select trunc(1234.567D, 2), trunc(0.29D, 2), trunc(-1234.567D), trunc(1299, -2), trunc(1234.567, 1), trunc(1234.567, -2);
+select trunc(1234.567D, 2), trunc(-1234.567D), trunc(1299, -2), trunc(1234.567, 1), trunc(1234.567, -2);

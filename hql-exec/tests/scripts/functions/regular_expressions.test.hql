@@ -12,7 +12,7 @@ select 'a' rlike 'a{';
 
 select regexp_extract('id=17;', '(\\w+)=(\\d+)'), regexp_extract('id=17;', '(\\w+)=(\\d+)', 2), length(regexp_extract('a', '(b)', 1)), regexp_extract('b', '(a)?b', 1);
 select regexp_extract('abc', 'b', 1);
-select regexp_replace('a1b22', '\\d+', '#'), regexp_replace('ab', '(a)(b)', '$2$10'), regexp_replace('ab', '(?<x>a)', '${x}\\$');
+select regexp_replace('a1b22', '\\d+', '#'), regexp_replace('ab', '(a)(b)', '$2$10'), regexp_replace('ab', '(?<x>a)', concat('$', '{x}\\$'));
 -- An empty match may follow a match that was not.
 select regexp_replace('abc', 'b*', '-'), regexp_replace('añ', '', '-');
 select regexp_replace('a', 'a', '$2');
