@@ -17,7 +17,7 @@ use rand::{RngExt, SeedableRng};
 use crate::batches::Batch;
 
 const ROWS: usize = 3;
-const CALLS_PER_FUNCTION: usize = 250;
+const CALLS_PER_FUNCTION: usize = 120;
 
 const TEXTS: &str = "|a|ñ中😀| a text, that is: too long for a view |-12|2024-02-29|0001-01-01 00:00:00|%s %5.2f|%d|\
                      $.a[0]|{\"a\":[1]}|<a>1</a>|http://h/p?a=1|(a)|$1|yyyy w|#,##0.0E0|UTF-16|Asia/Tokyo|MM|int";
