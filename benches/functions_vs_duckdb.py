@@ -39,12 +39,30 @@ CASES = [
     Case("lpad", "max(lpad(word, 12, '0'))"),
     Case("replace", "max(replace(s, 'customer', 'client'))"),
     Case("split", "max(split(s, ' ')[2])", "max(string_split(s, ' ')[3])"),
-    Case("regexp_extract", r"max(regexp_extract(s, 'customer (\\d+)', 1))", r"max(regexp_extract(s, 'customer (\d+)', 1))"),
-    Case("regexp_replace", r"max(regexp_replace(s, '\\d+', '#'))", r"max(regexp_replace(s, '\d+', '#', 'g'))"),
-    Case("get_json_object", "max(get_json_object(doc, '$.user.name'))", "max(json_extract_string(doc, '$.user.name'))"),
+    Case(
+        "regexp_extract",
+        r"max(regexp_extract(s, 'customer (\\d+)', 1))",
+        r"max(regexp_extract(s, 'customer (\d+)', 1))",
+    ),
+    Case(
+        "regexp_replace", r"max(regexp_replace(s, '\\d+', '#'))", r"max(regexp_replace(s, '\d+', '#', 'g'))"
+    ),
+    Case(
+        "get_json_object",
+        "max(get_json_object(doc, '$.user.name'))",
+        "max(json_extract_string(doc, '$.user.name'))",
+    ),
     Case("year", "sum(year(d))"),
-    Case("datediff", "sum(datediff(date_add(d, 7), date '2000-01-01'))", "sum(date_diff('day', date '2000-01-01', d + 7))"),
-    Case("from_unixtime", "max(from_unixtime(n))", "max(strftime(make_timestamp(n * 1000000), '%Y-%m-%d %H:%M:%S'))"),
+    Case(
+        "datediff",
+        "sum(datediff(date_add(d, 7), date '2000-01-01'))",
+        "sum(date_diff('day', date '2000-01-01', d + 7))",
+    ),
+    Case(
+        "from_unixtime",
+        "max(from_unixtime(n))",
+        "max(strftime(make_timestamp(n * 1000000), '%Y-%m-%d %H:%M:%S'))",
+    ),
     Case("unix_timestamp", "max(unix_timestamp(t))", "max(epoch(strptime(t, '%Y-%m-%d %H:%M:%S')))::bigint"),
     Case("round", "max(round(x, 1))"),
     Case("coalesce", "sum(coalesce(maybe, n))"),
@@ -71,7 +89,9 @@ class Run(NamedTuple):
 def run_hql(binary: Path, warehouse: Path, sql: str) -> Run:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     command = [str(binary), "--warehouse", str(warehouse), "-S", "-e", sql]
-    done = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, env={**os.environ, "TZ": "UTC"})
+    done = subprocess.run(
+        command, check=True, stdout=subprocess.PIPE, text=True, env={**os.environ, "TZ": "UTC"}
+    )
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return Run(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout.rstrip("\n"))
 
@@ -83,7 +103,9 @@ def run_duckdb(connection: duckdb.DuckDBPyConnection, sql: str) -> Run:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("hql", type=Path)
     parser.add_argument("names", nargs="*", help="the functions to time; all of them if none is named")
     parser.add_argument("--rows", type=int, default=5_000_000)
@@ -102,10 +124,17 @@ def main() -> int:
         print("| Function | hql | DuckDB | DuckDB / hql |\n|---|---|---|---|")
         disagreements = 0
         for case in (case for case in CASES if not args.names or case.name in args.names):
-            ours = min(run_hql(args.hql, warehouse, f"select {case.hive} from data") for _ in range(args.runs))
-            theirs = min(run_duckdb(connection, f"select {case.duck or case.hive} from data") for _ in range(args.runs))
+            ours = min(
+                run_hql(args.hql, warehouse, f"select {case.hive} from data") for _ in range(args.runs)
+            )
+            theirs = min(
+                run_duckdb(connection, f"select {case.duck or case.hive} from data") for _ in range(args.runs)
+            )
             seconds = ours.seconds - start_up
-            print(f"| `{case.name}` | {seconds:.3f} | {theirs.seconds:.3f} | {theirs.seconds / seconds:.1f} |", flush=True)
+            print(
+                f"| `{case.name}` | {seconds:.3f} | {theirs.seconds:.3f} | {theirs.seconds / seconds:.1f} |",
+                flush=True,
+            )
             if ours.answer != theirs.answer:
                 print(f"{case.name}: hql gave {ours.answer!r}, DuckDB {theirs.answer!r}", file=sys.stderr)
                 disagreements += 1

@@ -28,7 +28,9 @@ const COLUMNS: [Source; 9] = [
     ("day", HiveType::Date, day),
     ("time", HiveType::Timestamp, time),
     ("time_text", HiveType::String, time),
-    ("json", HiveType::String, |row| format!(r#"{{"id": {row}, "user": {{"name": "u{}"}}, "tags": [1, 2]}}"#, row % 1009)),
+    ("json", HiveType::String, |row| {
+        format!(r#"{{"id": {row}, "user": {{"name": "u{}"}}, "tags": [1, 2]}}"#, row % 1009)
+    }),
     ("xml", HiveType::String, |row| format!("<order><id>{row}</id></order>")),
     ("url", HiveType::String, |row| format!("https://example.org/orders/{row}?page={}", row % 7)),
 ];
@@ -44,13 +46,44 @@ fn time(row: usize) -> String {
 /// Each family's calls: a function's name and then its arguments. An argument is a column, a whole
 /// number, `words` for the array of the words in `s`, or else a string.
 const FAMILIES: &[(&str, &[&[&str]])] = &[
-    ("operators", &[&["+", "n", "n"], &["/", "x", "x"], &["like", "s", "%customer 7%"], &["coalesce", "n", "0"]]),
+    (
+        "operators",
+        &[&["+", "n", "n"], &["/", "x", "x"], &["like", "s", "%customer 7%"], &["coalesce", "n", "0"]],
+    ),
     ("maths", &[&["round", "x", "1"], &["sqrt", "x"], &["pmod", "n", "7"]]),
-    ("strings", &[&["substr", "s", "3", "15"], &["upper", "s"], &["trim", "s"], &["concat", "s", "-", "s"], &["length", "s"]]),
+    (
+        "strings",
+        &[
+            &["substr", "s", "3", "15"],
+            &["upper", "s"],
+            &["trim", "s"],
+            &["concat", "s", "-", "s"],
+            &["length", "s"],
+        ],
+    ),
     ("formatting", &[&["printf", "%08d %.2f", "n", "x"], &["format_number", "x", "2"]]),
-    ("patterns", &[&["rlike", "s", r"\d{3} $"], &["regexp_extract", "s", r"customer (\d+)"], &["split", "s", " "]]),
-    ("dates", &[&["year", "day"], &["date_format", "time", "yyyyMMdd HH"], &["unix_timestamp", "time_text"], &["from_utc_timestamp", "time", "Europe/Paris"]]),
-    ("collections", &[&["array", "n", "n"], &["sort_array", "words"], &["array_contains", "words", "of"], &["map", "k", "n", "l", "n"]]),
+    (
+        "patterns",
+        &[&["rlike", "s", r"\d{3} $"], &["regexp_extract", "s", r"customer (\d+)"], &["split", "s", " "]],
+    ),
+    (
+        "dates",
+        &[
+            &["year", "day"],
+            &["date_format", "time", "yyyyMMdd HH"],
+            &["unix_timestamp", "time_text"],
+            &["from_utc_timestamp", "time", "Europe/Paris"],
+        ],
+    ),
+    (
+        "collections",
+        &[
+            &["array", "n", "n"],
+            &["sort_array", "words"],
+            &["array_contains", "words", "of"],
+            &["map", "k", "n", "l", "n"],
+        ],
+    ),
     ("json", &[&["get_json_object", "json", "$.user.name"], &["json_tuple", "json", "id", "tags"]]),
     ("xml", &[&["xpath_int", "xml", "order/id"]]),
     ("urls", &[&["parse_url", "url", "QUERY", "page"]]),
@@ -74,7 +107,9 @@ fn batches(cx: &Context) -> Vec<RecordBatch> {
 fn argument(word: &str, cx: &Context) -> Typed {
     match COLUMNS.into_iter().find(|(name, ..)| *name == word) {
         Some((name, data_type, _)) => Typed::new(col(name), data_type),
-        None if word == "words" => hql_functions::call("split", vec![argument("s", cx), Typed::string(" ")], cx).unwrap(),
+        None if word == "words" => {
+            hql_functions::call("split", vec![argument("s", cx), Typed::string(" ")], cx).unwrap()
+        }
         None => word.parse().map_or_else(|_| Typed::string(word), Typed::int),
     }
 }
@@ -96,9 +131,12 @@ fn families(criterion: &mut Criterion) {
         group.throughput(Throughput::Elements(ROWS as u64)).sample_size(10);
         group.warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1));
         for words in *calls {
-            let expr = create_physical_expr(&bind(words, &cx), &schema, &ExecutionProps::new(), &Default::default()).unwrap();
+            let expr =
+                create_physical_expr(&bind(words, &cx), &schema, &ExecutionProps::new(), &Default::default())
+                    .unwrap();
             group.bench_function(words[0], |bencher| {
-                bencher.iter(|| batches.iter().for_each(|batch| drop(black_box(expr.evaluate(batch).unwrap()))));
+                bencher
+                    .iter(|| batches.iter().for_each(|batch| drop(black_box(expr.evaluate(batch).unwrap()))));
             });
         }
         group.finish();

@@ -8,7 +8,9 @@ use hql_parser::{Column, HiveType};
 use hql_storage::{arrow_schema, arrow_type};
 
 use super::{comparator, gather, interleave};
-use crate::frame::{Args, Call, Function, INT, Lists, PRIMITIVE, STRING, array_of, custom, map_of, struct_array};
+use crate::frame::{
+    Args, Call, Function, INT, Lists, PRIMITIVE, STRING, array_of, custom, map_of, struct_array,
+};
 use crate::{Result, Typed};
 
 pub(crate) static FUNCTIONS: &[Function] = &[

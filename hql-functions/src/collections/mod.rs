@@ -5,17 +5,18 @@
 pub(crate) mod arrays;
 pub(crate) mod construct;
 pub(crate) mod maps;
+mod order;
 pub(crate) mod sort;
 
 use std::ops::Range;
 
-use arrow::array::{ArrayRef, DynComparator, UInt64Array, make_comparator};
-use arrow::compute::{SortOptions, take};
+use arrow::array::{ArrayRef, UInt64Array};
+use arrow::compute::take;
 use hql_parser::HiveType;
 
+use self::order::comparator;
 use crate::Result;
 use crate::frame::{Args, Call, ListReader, Lists, array_of};
-use crate::operators::canonical::{Entries, canonical};
 
 /// The element type of an argument that must be an array. A bare NULL becomes a NULL array.
 fn element_type(call: &mut Call, index: usize) -> Result<HiveType> {
@@ -24,12 +25,6 @@ fn element_type(call: &mut Call, index: usize) -> Result<HiveType> {
         HiveType::Void => call.cast(index, &array_of(HiveType::Void)).map(|()| HiveType::Void),
         _ => Err(call.wrong_type(index, "an array")),
     }
-}
-
-/// Orders the values of two arrays of one type as Hive does, NULLs first.
-fn comparator(left: &ArrayRef, right: &ArrayRef) -> Result<DynComparator> {
-    let (left, right) = (canonical(left, Entries::Sorted)?, canonical(right, Entries::Sorted)?);
-    Ok(make_comparator(&left, &right, SortOptions::default())?)
 }
 
 /// The values at some positions.

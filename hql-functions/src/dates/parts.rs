@@ -36,7 +36,8 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     }),
     custom("day", "date", "The day of the month, or an interval's days.", |call| match call.data_type(0) {
         HiveType::IntervalDayTime => {
-            Ok(call.strict_kernel(HiveType::Int, |args| args.map(|nanos: i128| (nanos / NANOS_PER_DAY) as i32)))
+            Ok(call
+                .strict_kernel(HiveType::Int, |args| args.map(|nanos: i128| (nanos / NANOS_PER_DAY) as i32)))
         }
         _ => bind_date_part(call, |date| date.day.cast_signed()),
     })

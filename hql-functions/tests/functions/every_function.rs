@@ -52,19 +52,30 @@ fn samples() -> Vec<(ArrayRef, HiveType)> {
     for (name, texts) in nested {
         let texts: StringViewArray = texts.split('|').map(Some).chain([None]).collect();
         let batch = Batch::new(vec![(Arc::new(texts), HiveType::String)]);
-        let read = call("json_read", vec![batch.columns[0].clone(), Typed::string(name)], &Context::default()).unwrap();
+        let read =
+            call("json_read", vec![batch.columns[0].clone(), Typed::string(name)], &Context::default())
+                .unwrap();
         samples.push((batch.evaluate(&read.expr).unwrap(), read.data_type));
     }
     samples
 }
 
 /// The printed rows, or `None` if the call was refused or failed.
-fn outcome(function: &Function, args: Vec<Typed>, batch: &Batch, cx: &Context) -> Option<Vec<Option<String>>> {
+fn outcome(
+    function: &Function,
+    args: Vec<Typed>,
+    batch: &Batch,
+    cx: &Context,
+) -> Option<Vec<Option<String>>> {
     let bound = if function.kind() == Kind::Scalar {
         call(function.name, args, cx).ok()?
     } else {
         let bound = table(function.name, args, cx).ok()?;
-        let row = if let [only] = &bound.columns[..] { only.data_type.clone() } else { HiveType::Struct(bound.columns) };
+        let row = if let [only] = &bound.columns[..] {
+            only.data_type.clone()
+        } else {
+            HiveType::Struct(bound.columns)
+        };
         Typed::new(bound.rows, HiveType::Array(Box::new(row)))
     };
     let result = batch.evaluate(&bound.expr).inspect_err(|error| {
@@ -97,13 +108,17 @@ fn check(function: &Function, columns: &[(ArrayRef, HiveType)], constant: usize,
 fn awkward_arguments_are_handled() {
     let (samples, cx, mut random) = (samples(), Context::default(), StdRng::seed_from_u64(1));
     let mut faults = Vec::new();
-    for function in functions().filter(|f| matches!(f.kind(), Kind::Scalar | Kind::Table) && f.is_deterministic()) {
+    for function in
+        functions().filter(|f| matches!(f.kind(), Kind::Scalar | Kind::Table) && f.is_deterministic())
+    {
         for _ in 0..CALLS_PER_FUNCTION {
             let count = random.random_range(1..=function.signature().matches(',').count().min(3) + 1);
             let mut column = || {
                 // Strings and integers are what most parameters take.
-                let (values, data_type) = &samples[[1, 6, random.random_range(0..samples.len())][random.random_range(0..5).min(2)]];
-                let rows: UInt32Array = (0..=ROWS).map(|_| random.random_range(0..values.len() as u32)).collect();
+                let (values, data_type) =
+                    &samples[[1, 6, random.random_range(0..samples.len())][random.random_range(0..5).min(2)]];
+                let rows: UInt32Array =
+                    (0..=ROWS).map(|_| random.random_range(0..values.len() as u32)).collect();
                 (take(values, &rows, None).unwrap().slice(1, ROWS), data_type.clone())
             };
             let columns: Vec<_> = (0..count).map(|_| column()).collect();

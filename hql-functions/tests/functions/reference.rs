@@ -15,7 +15,8 @@ fn tables() -> String {
         writeln!(text, "\n## {}\n\n| Call | Result |\n|---|---|", family[0].family()).unwrap();
         for function in family {
             let aliases: Vec<_> = function.aliases.iter().map(|alias| format!("`{alias}`")).collect();
-            let also = if aliases.is_empty() { String::new() } else { format!(" Also {}.", aliases.join(", ")) };
+            let also =
+                if aliases.is_empty() { String::new() } else { format!(" Also {}.", aliases.join(", ")) };
             let cells = [format!("`{}`", function.signature()), format!("{}{also}", function.doc)];
             writeln!(text, "| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | ")).unwrap();
         }

@@ -27,6 +27,9 @@ select array_contains(array(1), '1');
 --> FAILED: argument 2 of array_contains must be int, but is string
 select sort_array(array(2, null, 1)), sort_array(array(struct(2, 'a'), struct(1, 'b'))), sort_array(array(map('b', 1, 'a', 2), map('b', 2, 'a', 1)));
 --> [null,1,2]	[{"col1":1,"col2":"b"},{"col1":2,"col2":"a"}]	[{"b":2,"a":1},{"b":1,"a":2}]
+-- A smaller map comes first.
+select sort_array(array(array(map('a', 1, 'b', 1)), array(map('z', 1))));
+--> [[{"z":1}],[{"a":1,"b":1}]]
 select sort_array_by(array(named_struct('a', 1, 'b', 2), named_struct('a', 2, 'b', 2), named_struct('a', 3, 'b', 1)), 'b', 'a', 'desc');
 --> [{"a":2,"b":2},{"a":1,"b":2},{"a":3,"b":1}]
 select sort_array_by(array(named_struct('a', 1)), 'z');
