@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, BooleanArray, BooleanBufferBuilder, NullArray, PrimitiveArray};
-use arrow::buffer::NullBuffer;
+use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::datatypes::{
     ArrowPrimitiveType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type,
     Int64Type,
@@ -12,9 +12,11 @@ use arrow::datatypes::{
 use hql_parser::HiveType;
 use jiff::tz::TimeZone;
 
+use super::lanes::Partly;
+use super::simd::InstructionSet;
 use super::spans::Spans;
 use super::timestamps::TimestampFormats;
-use super::words::{self, Months};
+use super::words::{self, Tail};
 use crate::{FindingKind, Result, TextFormat, arrow_type, value};
 
 /// How many of a column's fields had one kind of trouble, and the first of them.
@@ -27,6 +29,7 @@ pub(super) struct Trouble {
 /// Converts fields of one chunk.
 pub(super) struct Converter<'a> {
     pub padded: &'a [u8],
+    pub instructions: InstructionSet,
     pub format: &'a TextFormat,
     pub timestamp_formats: &'a TimestampFormats,
     pub zone: &'a TimeZone,
@@ -42,36 +45,27 @@ impl<'a> Converter<'a> {
         Ok(match data_type {
             HiveType::Void => Arc::new(NullArray::new(spans.len())),
             HiveType::Boolean => self.booleans(spans),
-            HiveType::TinyInt => self.integers::<Int8Type>(spans, data_type),
-            HiveType::SmallInt => self.integers::<Int16Type>(spans, data_type),
-            HiveType::Int => self.integers::<Int32Type>(spans, data_type),
-            HiveType::BigInt => self.integers::<Int64Type>(spans, data_type),
+            HiveType::TinyInt => self.integers::<Int8Type>(spans, data_type, i8::MAX.into(), |number| number as i8),
+            HiveType::SmallInt => self.integers::<Int16Type>(spans, data_type, i16::MAX.into(), |number| number as i16),
+            HiveType::Int => self.integers::<Int32Type>(spans, data_type, i32::MAX.into(), |number| number as i32),
+            HiveType::BigInt => self.integers::<Int64Type>(spans, data_type, i64::MAX, |number| number),
             HiveType::Float => self.plain::<Float32Type>(spans, data_type, value::parse_float),
             HiveType::Double => {
-                let usual = move |start, end| words::double(text, start, end);
-                self.primitives::<Float64Type>(spans, data_type, usual, &value::parse_double, |_| false)
+                let usual = Partly::one_by_one(spans, |start, end| words::double(Tail::of(text, start, end)));
+                self.complete::<Float64Type>(spans, data_type, usual, &value::parse_double, |_| false)
             }
             &HiveType::Decimal { precision, scale } => {
-                let limit = 10u64.pow(precision.min(18).into());
-                let usual = move |start, end| words::decimal(text, start, end, scale.into(), limit);
+                let usual = self.usual_decimals(spans, precision, scale);
                 let general = |field: &[u8]| value::parse_decimal(field, precision, scale);
-                self.primitives::<Decimal128Type>(spans, data_type, usual, &general, |_| false)
+                self.complete::<Decimal128Type>(spans, data_type, usual, &general, |_| false)
             }
             HiveType::Date => {
-                let months = Months::get();
-                let usual = move |start, end| months.date(text, start, end);
-                self.primitives::<Date32Type>(spans, data_type, usual, &value::parse_date, has_short_year)
+                let usual = Partly::in_lanes(self.instructions, text, spans, words::date, |days| days as i32);
+                self.complete::<Date32Type>(spans, data_type, usual, &value::parse_date, has_short_year)
             }
             HiveType::Timestamp if formats.is_empty() => {
-                let months = Months::get();
-                let usual = move |start, end| months.timestamp(text, start, end);
-                self.primitives::<Decimal128Type>(
-                    spans,
-                    data_type,
-                    usual,
-                    &|field| formats.parse(field),
-                    has_short_year,
-                )
+                let usual = Partly::one_by_one(spans, |start, end| words::timestamp(text, start, end));
+                self.complete::<Decimal128Type>(spans, data_type, usual, &|field| formats.parse(field), has_short_year)
             }
             HiveType::Timestamp => {
                 self.plain::<Decimal128Type>(spans, data_type, |field| formats.parse(field))
@@ -110,8 +104,8 @@ impl<'a> Converter<'a> {
             return None;
         }
         let is_valid =
-            |row: usize| self.present((spans.starts[row] as usize, spans.ends[row] as usize)).is_some();
-        let nulls = NullBuffer::new(arrow::buffer::BooleanBuffer::collect_bool(spans.len(), is_valid));
+            |row: usize| self.present(spans.get(row)).is_some();
+        let nulls = NullBuffer::new(BooleanBuffer::collect_bool(spans.len(), is_valid));
         (nulls.null_count() > 0).then_some(nulls)
     }
 
@@ -152,16 +146,29 @@ impl<'a> Converter<'a> {
         &mut self,
         spans: &Spans,
         to: &HiveType,
+        largest: i64,
+        narrow: impl Fn(i64) -> T::Native,
     ) -> ArrayRef {
-        let text = self.padded;
-        let usual = move |start, end| words::integer(text, start, end)?.try_into().ok();
-        self.primitives::<T>(
-            spans,
-            to,
-            usual,
-            &|field| value::parse_integer(field)?.try_into().ok(),
-            has_fraction,
-        )
+        let (set, text) = (self.instructions, self.padded);
+        let usual = match self.longest(spans) {
+            ..=8 => Partly::in_lanes(set, text, spans, #[inline(always)] move |field| words::integer::<1>(field, largest), narrow),
+            _ => Partly::in_lanes(set, text, spans, #[inline(always)] move |field| words::integer::<2>(field, largest), narrow),
+        };
+        self.complete::<T>(spans, to, usual, &|field| value::parse_integer(field)?.try_into().ok(), has_fraction)
+    }
+
+    fn usual_decimals(&self, spans: &Spans, precision: u8, scale: u8) -> Partly<i128> {
+        let (set, text) = (self.instructions, self.padded);
+        let Some(decimal) = words::Decimal::new(precision, scale) else { return Partly::one_by_one(spans, |_, _| None) };
+        let usual = match self.longest(spans) {
+            ..=9 => Partly::in_lanes(set, text, spans, #[inline(always)] move |field| decimal.read::<1>(field), i128::from),
+            _ => Partly::in_lanes(set, text, spans, #[inline(always)] move |field| decimal.read::<2>(field), i128::from),
+        };
+        usual.or_else(spans, |start, end| decimal.read_fewer_places(Tail::of(text, start, end)).map(i128::from))
+    }
+
+    fn longest(&self, spans: &Spans) -> usize {
+        self.instructions.vectorise(#[inline(always)] || spans.longest())
     }
 
     /// For the types that have only a general parser.
@@ -171,39 +178,28 @@ impl<'a> Converter<'a> {
         to: &HiveType,
         parse: impl Fn(&[u8]) -> Option<T::Native>,
     ) -> ArrayRef {
-        self.primitives::<T>(spans, to, |_, _| None, &parse, |_| false)
+        self.complete::<T>(spans, to, Partly::one_by_one(spans, |_, _| None), &parse, |_| false)
     }
 
-    /// Tries the `usual` spelling of each field, and then the `general` parser.
-    fn primitives<T: ArrowPrimitiveType>(
+    /// Gives the fields that are not in the usual spelling to the `general` parser.
+    fn complete<T: ArrowPrimitiveType>(
         &mut self,
         spans: &Spans,
         to: &HiveType,
-        usual: impl Fn(usize, usize) -> Option<T::Native>,
+        Partly { mut values, mut unusual }: Partly<T::Native>,
         general: &dyn Fn(&[u8]) -> Option<T::Native>,
         is_doubtful: fn(&[u8]) -> bool,
     ) -> ArrayRef {
-        let null_is_a_value = general(self.format.null.as_bytes()).is_some();
-        let mut values = vec![T::Native::default(); spans.len()];
-        let mut unusual = Vec::new();
-        for (row, (value, (start, end))) in values.iter_mut().zip(spans.iter()).enumerate() {
-            match usual(start, end) {
-                Some(parsed) => *value = parsed,
-                None => push_cold(&mut unusual, row),
-            }
-        }
-        if null_is_a_value {
+        if general(self.format.null.as_bytes()).is_some() {
             unusual = (0..spans.len()).collect();
         }
-
         let mut valid = BooleanBufferBuilder::new(0);
         for row in unusual {
-            match self.parse((spans.starts[row] as usize, spans.ends[row] as usize), general, is_doubtful) {
-                Some(parsed) => values[row] = parsed,
-                None => {
-                    valid.append_n(spans.len() - valid.len(), true);
-                    valid.set_bit(row, false);
-                }
+            let parsed = self.parse(spans.get(row), general, is_doubtful);
+            values[row] = parsed.unwrap_or_default();
+            if parsed.is_none() {
+                valid.append_n(spans.len() - valid.len(), true);
+                valid.set_bit(row, false);
             }
         }
         let nulls = (!valid.is_empty()).then(|| valid.finish().into());
@@ -227,13 +223,6 @@ impl<'a> Converter<'a> {
         }
         parsed
     }
-}
-
-/// Out of line, so that the loop around it keeps its values in registers.
-#[cold]
-#[inline(never)]
-fn push_cold(rows: &mut Vec<usize>, row: usize) {
-    rows.push(row);
 }
 
 /// An integer column drops the fraction of `1.234`, which may well mean 1234.

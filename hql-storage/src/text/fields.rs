@@ -81,7 +81,8 @@ impl Kernel for Find<'_> {
                 *start = nth_separator(simd, self.separators, *start, rank as u32, line_end) + 1;
             }
         }
-        for ((&start, end), &line_end) in starts.iter().zip(ends).zip(self.line_ends) {
+        let done = end_short_fields(self.separators, starts, ends, self.line_ends);
+        for ((&start, end), &line_end) in starts.iter().zip(ends).zip(self.line_ends).skip(done) {
             let ahead = word(self.separators, start as usize / 8) >> (start % 8);
             *end = match ahead {
                 0 => nth_separator(simd, self.separators, start, 0, line_end),
@@ -89,6 +90,33 @@ impl Kernel for Find<'_> {
             };
         }
     }
+}
+
+/// Finds the ends of fields, eight an instruction, until one is over 24 bytes long. Returns how many it did.
+#[inline(always)]
+fn end_short_fields(separators: &[u8], starts: &[u32], ends: &mut [u32], line_ends: &[u32]) -> usize {
+    const BLOCK: usize = 64;
+    let blocks = starts.as_chunks::<BLOCK>().0.iter().zip(line_ends.as_chunks::<BLOCK>().0);
+    let mut done = 0;
+    for ((starts, line_ends), ends) in blocks.zip(ends.as_chunks_mut::<BLOCK>().0) {
+        for (end, start) in ends.iter_mut().zip(starts) {
+            let byte = (start / 8) as usize;
+            *end = separators[byte..byte + 4].try_into().map_or(0, u32::from_le_bytes);
+        }
+        let mut least = u32::MAX;
+        for row in 0..BLOCK {
+            let ahead = ends[row] >> (starts[row] % 8);
+            // The exponent of the lowest bit, as a float: few instruction sets count zeros in vectors.
+            let distance = (((ahead & ahead.wrapping_neg()).cast_signed() as f32).to_bits() >> 23 & 0xff).wrapping_sub(127);
+            ends[row] = line_ends[row].min(starts[row].wrapping_add(distance));
+            least = least.min(ahead);
+        }
+        if least == 0 {
+            break;
+        }
+        done += BLOCK;
+    }
+    done
 }
 
 /// The separator from `start` on that has `rank` others before it, or the line's end if that comes first.

@@ -7,6 +7,9 @@ use super::spans::Spans;
 /// Words after the last block's, so that a search may look ahead from any position.
 const SPARE_WORDS: usize = 4;
 
+/// How many blocks are indexed between checks that their line ends have room.
+const GROUP: usize = 32;
+
 /// Where a chunk's lines and fields end. Its buffers are reused from chunk to chunk.
 #[derive(Default)]
 pub(super) struct Index {
@@ -97,13 +100,39 @@ impl Kernel for Count<'_> {
     #[inline(always)]
     fn run(self, simd: impl Simd) -> usize {
         let (whole, last, last_mask) = blocks(self.chunk, self.length);
-        let (mut count, mut carry) = (0, 0);
-        for block in whole {
-            count += line_ends(simd.find(block, b'\n'), simd.find(block, b'\r'), &mut carry).count_ones();
+        let mut carry = 0;
+        let mut count = 0;
+        match count_feeds(whole) {
+            Some(feeds) => count = feeds,
+            None => {
+                for block in whole {
+                    count += line_ends(simd.find(block, b'\n'), simd.find(block, b'\r'), &mut carry).count_ones();
+                }
+            }
         }
         let ends = line_ends(simd.find(last, b'\n'), simd.find(last, b'\r'), &mut carry);
         (count + (ends & last_mask).count_ones()) as usize
     }
+}
+
+/// Counts LFs in a counter for each byte of a block, which needs no masks. Gives up on seeing a CR.
+#[inline(always)]
+fn count_feeds(blocks: &[[u8; 64]]) -> Option<u32> {
+    let mut count = 0;
+    for blocks in blocks.chunks(u8::MAX.into()) {
+        let (mut feeds, mut returns) = ([0u8; 64], [0u8; 64]);
+        for block in blocks {
+            for byte in 0..64 {
+                feeds[byte] += u8::from(block[byte] == b'\n');
+                returns[byte] |= 0u8.wrapping_sub((block[byte] == b'\r').into());
+            }
+        }
+        if returns != [0; 64] {
+            return None;
+        }
+        count += feeds.map(u32::from).iter().sum::<u32>();
+    }
+    Some(count)
 }
 
 struct Mark<'a> {
@@ -124,14 +153,19 @@ impl Kernel for Mark<'_> {
         let (mut done, mut count) = (0, 0);
 
         // Most text has neither CR nor quotes, and never leaves this loop.
-        for (block, word) in whole.iter().zip(&mut *words) {
-            if simd.holds_either(block, b'\r', b'"') {
-                break;
+        'plain: for (blocks, words) in whole.chunks(GROUP).zip(words.chunks_mut(GROUP)) {
+            let mut room = Room::after(positions, count, blocks.len());
+            for (block, word) in blocks.iter().zip(words) {
+                if simd.holds_either(block, b'\r', b'"') {
+                    count += room.used;
+                    break 'plain;
+                }
+                let lf = simd.find(block, b'\n');
+                *word = (lf | simd.find(block, self.delimiter)).to_le_bytes();
+                room.append(lf, (PADDING + done * 64) as u32);
+                done += 1;
             }
-            let lf = simd.find(block, b'\n');
-            *word = (lf | simd.find(block, self.delimiter)).to_le_bytes();
-            count = append_positions(positions, count, lf, PADDING + done * 64);
-            done += 1;
+            count += room.used;
         }
 
         let (mut any_cr, mut quoted, mut carry) = (0, 0, 0);
@@ -142,7 +176,9 @@ impl Kernel for Mark<'_> {
             let (lf, cr) = (simd.find(block, b'\n') & mask, simd.find(block, b'\r') & mask);
             let marks = lf | cr | simd.find(block, self.delimiter);
             *word = marks.to_le_bytes();
-            count = append_positions(positions, count, line_ends(lf, cr, &mut carry), PADDING + number * 64);
+            let mut room = Room::after(positions, count, 1);
+            room.append(line_ends(lf, cr, &mut carry), (PADDING + number * 64) as u32);
+            count += room.used;
             any_cr |= cr;
             quoted |= simd.find(block, b'"') & mask & (marks << 1 | after_separator);
             after_separator = marks >> 63;
@@ -152,27 +188,41 @@ impl Kernel for Mark<'_> {
     }
 }
 
-/// Writes the positions of a block's set bits after the first `count`, and returns the new count.
-///
-/// It writes a fixed number of them, true or not, because a branch on each bit cannot be predicted.
-#[inline(always)]
-fn append_positions(positions: &mut Vec<u32>, count: usize, mut bits: u64, base: usize) -> usize {
-    if positions.len() < count + 66 {
-        positions.resize(count * 2 + 66, 0);
-    }
-    let found = bits.count_ones() as usize;
-    let mut write = |slots: &mut [u32]| {
-        for slot in slots {
-            *slot = base as u32 + bits.trailing_zeros();
-            bits &= bits.wrapping_sub(1);
+/// Space for the positions of every line end that some blocks can have.
+struct Room<'a> {
+    slots: &'a mut [u32],
+    used: usize,
+}
+
+impl<'a> Room<'a> {
+    /// What one block may write, with the excess.
+    const SLOTS: usize = 66;
+
+    #[inline(always)]
+    fn after(positions: &'a mut Vec<u32>, count: usize, blocks: usize) -> Self {
+        if positions.len() < count + blocks * Self::SLOTS {
+            positions.resize(count * 2 + blocks * Self::SLOTS, 0);
         }
-    };
-    let (first, rest) = positions[count..count + 66].split_at_mut(2);
-    write(first);
-    if found > 2 {
-        for slots in rest.as_chunks_mut::<4>().0.iter_mut().take((found + 1) / 4) {
-            write(slots);
-        }
+        Self { slots: &mut positions[count..], used: 0 }
     }
-    count + found
+
+    /// Writes a fixed number of positions, true or not, because a branch on each bit cannot be predicted.
+    #[inline(always)]
+    fn append(&mut self, mut bits: u64, base: u32) {
+        let (used, found) = (self.used as u32 as usize, bits.count_ones() as usize);
+        let mut write = |slots: &mut [u32]| {
+            for slot in slots {
+                *slot = base + bits.trailing_zeros();
+                bits &= bits.wrapping_sub(1);
+            }
+        };
+        let (first, rest) = self.slots[used..used + Self::SLOTS].split_at_mut(2);
+        write(first);
+        if found > 2 {
+            for slots in rest.as_chunks_mut::<4>().0.iter_mut().take((found + 1) / 4) {
+                write(slots);
+            }
+        }
+        self.used += found;
+    }
 }

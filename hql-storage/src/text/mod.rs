@@ -5,7 +5,7 @@
 //! 1. [`input`] finds the split's lines, and [`chunks`] reads them into one buffer that stays in the cache.
 //! 2. [`index`] makes the only pass over every byte, for line ends and a bitmap of separators.
 //! 3. [`fields`] finds one column's field in each line by counting bits.
-//! 4. [`convert`] turns those fields into an Arrow array, mostly a word at a time.
+//! 4. [`convert`] turns those fields into an Arrow array, mostly by [`words`], in vector [`lanes`].
 //! 5. [`scanner`] does the last two for each filter's columns, drops rows, and only then does the rest.
 
 mod chunks;
@@ -17,6 +17,7 @@ mod fit;
 mod index;
 mod input;
 mod inspect;
+mod lanes;
 mod nested;
 mod options;
 mod report;

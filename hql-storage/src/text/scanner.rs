@@ -206,6 +206,7 @@ impl Decoder {
         let fields = self.rows.fields(self.spec.instructions, self.index.separators(), number, takes_rest);
         let mut converter = Converter {
             padded: chunk.padded,
+            instructions: self.spec.instructions,
             format: &self.format,
             timestamp_formats: &self.timestamp_formats,
             zone: &self.spec.zone,

@@ -37,6 +37,20 @@ impl InstructionSet {
         Self::PORTABLE
     }
 
+    /// Runs loops that the compiler can vectorise. They must be in an `#[inline(always)]` closure.
+    pub(super) fn vectorise<T>(self, loops: impl FnOnce() -> T) -> T {
+        struct Loops<F>(F);
+        impl<T, F: FnOnce() -> T> Kernel for Loops<F> {
+            type Output = T;
+
+            #[inline(always)]
+            fn run(self, _: impl Simd) -> T {
+                self.0()
+            }
+        }
+        self.run(Loops(loops))
+    }
+
     /// Runs a kernel, compiled for this set.
     pub(super) fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {

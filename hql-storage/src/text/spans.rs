@@ -2,6 +2,8 @@
 
 use arrow::buffer::BooleanBuffer;
 
+use super::chunks::PADDING;
+
 /// Lines, or one column's fields. A field that its line lacks starts after it ends.
 #[derive(Clone, Default)]
 pub(super) struct Spans {
@@ -11,7 +13,7 @@ pub(super) struct Spans {
 
 impl Spans {
     /// A field that is not there.
-    pub const MISSING: (usize, usize) = (1, 0);
+    pub const MISSING: (usize, usize) = (PADDING + 1, PADDING);
 
     pub fn len(&self) -> usize {
         self.starts.len()
@@ -24,6 +26,20 @@ impl Spans {
     /// Each span's length. That of a missing one is larger than any other.
     pub fn lengths(&self) -> impl Iterator<Item = u32> {
         self.starts.iter().zip(&self.ends).map(|(start, end)| end.wrapping_sub(*start))
+    }
+
+    /// The length of the longest that is not missing.
+    #[inline(always)]
+    pub fn longest(&self) -> usize {
+        let mut longest = 0;
+        for length in self.lengths() {
+            longest = length.cast_signed().max(longest);
+        }
+        longest as usize
+    }
+
+    pub fn get(&self, row: usize) -> (usize, usize) {
+        (self.starts[row] as usize, self.ends[row] as usize)
     }
 
     pub fn push(&mut self, (start, end): (usize, usize)) {

@@ -76,7 +76,7 @@ impl Converter<'_> {
                 *end = start + (value.len() - spaces) as u32;
             }
         }
-        views::strings(views::binary(self.padded, &spans, nulls))
+        views::strings(self.instructions, self.padded, &spans, nulls)
     }
 
     /// A field that is not Base64 is its own bytes.

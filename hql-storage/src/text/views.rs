@@ -4,20 +4,19 @@
 
 #![allow(unsafe_code)]
 
-use std::hint::select_unpredictable;
-
 use arrow::array::{BinaryViewArray, StringViewArray};
-use arrow::buffer::{Buffer, NullBuffer};
+use arrow::buffer::{Buffer, MutableBuffer, NullBuffer};
 
+use super::simd::InstructionSet;
 use super::spans::Spans;
 use super::words::word;
 
 /// A view holds a value of up to this many bytes itself. Of a longer one it holds the first four.
 const INLINE: usize = 12;
 
-/// For each length, and then for all longer ones, the bits of a view that hold bytes of the value.
-const KEEP: [[u64; 2]; INLINE + 2] = {
-    let mut masks = [[!0 << 32, 0]; INLINE + 2];
+/// For each length, and then for all longer ones, the bytes of a view that are the value's.
+const KEEP: [[u64; 2]; 16] = {
+    let mut masks = [[!0 << 32, 0]; 16];
     let mut length = 0;
     while length <= INLINE {
         let mask = ((1u128 << (8 * length)) - 1) << 32;
@@ -27,54 +26,73 @@ const KEEP: [[u64; 2]; INLINE + 2] = {
     masks
 };
 
-/// The values that spans of padded text hold. None of them is missing; a NULL one is empty.
-pub(super) fn binary(padded: &[u8], spans: &Spans, nulls: Option<NullBuffer>) -> BinaryViewArray {
+/// The strings that spans of padded text hold, if they are all UTF-8. No span is missing; a NULL one is empty.
+pub(super) fn strings(set: InstructionSet, padded: &[u8], spans: &Spans, nulls: Option<NullBuffer>) -> Option<StringViewArray> {
     assert!(nulls.as_ref().is_none_or(|nulls| nulls.len() == spans.len()) && padded.len() < 1 << 31);
-    let longest = spans.lengths().max().unwrap_or(0) as usize;
-    let (views, long_values) = match longest {
-        0..=INLINE => copy::<0>(padded, spans),
-        13..=32 => copy::<32>(padded, spans),
-        _ => copy::<64>(padded, spans),
-    };
+    let Copied { views, long_values, is_ascii } = set.vectorise(
+        #[inline(always)]
+        || {
+            let (mut longest, mut total) = (0, 0u32);
+            for length in spans.lengths() {
+                longest = length.max(longest);
+                total = total.wrapping_add(if length > INLINE as u32 { length } else { 0 });
+            }
+            match longest as usize {
+                0..=INLINE => copy::<0>(padded, spans, total),
+                13..=32 => copy::<32>(padded, spans, total),
+                _ => copy::<64>(padded, spans, total),
+            }
+        },
+    );
     let buffers = Vec::from_iter((!long_values.is_empty()).then(|| Buffer::from_vec(long_values)));
     // SAFETY: each view from `copy` is a length, then either that many bytes and zeros, or the first four
     // bytes, buffer 0 and the offset at which `long_values` holds the value. `nulls` has a bit for each view.
-    unsafe { BinaryViewArray::new_unchecked(views.into(), buffers, nulls) }
-}
-
-/// The same values as strings, if they are all UTF-8.
-pub(super) fn strings(values: BinaryViewArray) -> Option<StringViewArray> {
-    const TOP_BITS: u128 = u128::from_le_bytes([0x80; 16]) << 32;
-    let inline = |view: &u128| select_unpredictable(*view as u32 <= INLINE as u32, *view, 0);
-    let is_ascii = values.views().iter().fold(0, |all, view| all | inline(view)) & TOP_BITS == 0
-        && values.data_buffers().iter().all(|buffer| buffer.iter().fold(0, |all, byte| all | byte) < 0x80);
+    let values = unsafe { BinaryViewArray::new_unchecked(views.into(), buffers, nulls) };
     let is_utf8 = is_ascii || values.bytes_iter().all(|value| simdutf8::basic::from_utf8(value).is_ok());
-    // SAFETY: every value, NULL or not, was just found to be ASCII or else valid UTF-8.
+    // SAFETY: every value, NULL or not, was found to be ASCII or else valid UTF-8.
     is_utf8.then(|| unsafe { values.to_string_view_unchecked() })
 }
 
+struct Copied {
+    views: MutableBuffer,
+    long_values: Vec<u8>,
+    is_ascii: bool,
+}
+
 /// Copies `WIDTH` bytes of every value, whatever its length; the next value overwrites the excess.
-fn copy<const WIDTH: usize>(padded: &[u8], spans: &Spans) -> (Vec<u128>, Vec<u8>) {
-    let total: u32 =
-        if WIDTH == 0 { 0 } else { spans.lengths().filter(|&length| length > INLINE as u32).sum() };
-    let mut long_values = vec![0; total as usize + WIDTH];
-    let (target, mut offset) = (long_values.as_mut_slice(), 0);
-    let views = spans.iter().map(move |(start, end)| {
-        let length = end - start;
-        let [keep_low, keep_high] = KEEP[length.min(INLINE + 1)];
-        let around = &padded[start - 4..start + WIDTH.max(INLINE)];
-        let (low, mut high) = (word(around, 0) & keep_low | length as u64, word(around, 8) & keep_high);
+/// `total` is the length of all the values that are too long for their views.
+#[inline(always)]
+fn copy<const WIDTH: usize>(padded: &[u8], spans: &Spans, total: u32) -> Copied {
+    let (mut views, mut long_values) = (MutableBuffer::from(vec![0u128; spans.len()]), vec![0; total as usize + WIDTH]);
+    let (mut offset, mut all_bits) = (0u32, [0; 2]);
+    let slots = views.typed_data_mut::<u64>().as_chunks_mut().0;
+    for ((view, &start), length) in slots.iter_mut().zip(&spans.starts).zip(spans.lengths()) {
+        let first = start.wrapping_sub(4) as usize;
+        let around = &padded[first..first + 4 + WIDTH.max(INLINE)];
+        let keep = KEEP[if WIDTH == 0 { length % 16 } else { length.min(15) } as usize];
+        let kept = [word(around, 0) & keep[0], word(around, 8) & keep[1]];
+        all_bits = [all_bits[0] | kept[0], all_bits[1] | kept[1]];
+        *view = [kept[0] | u64::from(length), kept[1]];
         if WIDTH > 0 {
-            target[offset..offset + WIDTH].copy_from_slice(&around[4..4 + WIDTH]);
-            if length > WIDTH {
-                target[offset..offset + length].copy_from_slice(&padded[start..end]);
+            long_values[offset as usize..offset as usize + WIDTH].copy_from_slice(&around[4..]);
+            if length as usize > WIDTH {
+                copy_long(&mut long_values[offset as usize..], &padded[start as usize..][..length as usize]);
             }
-            high = select_unpredictable(length > INLINE, (offset as u64) << 32, high);
-            offset += select_unpredictable(length > INLINE, length, 0);
+            let is_long = 0u32.wrapping_sub((length > INLINE as u32).into());
+            view[1] |= u64::from(offset & is_long) << 32;
+            offset += length & is_long;
         }
-        u128::from(high) << 64 | u128::from(low)
-    });
-    let views = views.collect();
+    }
+    assert_eq!(offset, total);
     long_values.truncate(total as usize);
-    (views, long_values)
+    let mut top_bits = 0;
+    for byte in &long_values {
+        top_bits |= byte;
+    }
+    Copied { views, long_values, is_ascii: top_bits.is_ascii() && (all_bits[0] | all_bits[1]).to_le_bytes().is_ascii() }
+}
+
+#[cold]
+fn copy_long(target: &mut [u8], value: &[u8]) {
+    target[..value.len()].copy_from_slice(value);
 }

@@ -1,16 +1,12 @@
 //! The usual spellings of numbers and dates, read eight bytes at a time.
 //!
-//! Each function takes a field's start and end in padded text. `None` means only "not the usual spelling":
-//! the parsers of [`crate::value`] then decide, and they agree wherever these answer.
+//! Each function takes the 16 bytes that end where a field ends, and the field's length. It has no branch,
+//! so the compiler runs it on several fields at once. An answer of false means only "not the usual
+//! spelling": the parsers of [`crate::value`] then decide, and they agree wherever these say true.
 
-use std::sync::LazyLock;
-
-use crate::value::{NANOS_PER_DAY, NANOS_PER_SECOND, days_from_civil};
+use crate::value::{NANOS_PER_DAY, NANOS_PER_SECOND, day_number, is_in_every_year};
 
 const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
-
-/// `LAST[n]` keeps the last `n` bytes of a word.
-const LAST: [u64; 9] = [0, !0 << 56, !0 << 48, !0 << 40, !0 << 32, !0 << 24, !0 << 16, !0 << 8, !0];
 
 const POWERS_OF_TEN: [u32; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
@@ -21,159 +17,185 @@ pub(super) fn word(bytes: &[u8], start: usize) -> u64 {
     u64::from_le_bytes(word)
 }
 
+/// The end of a field. Its last character is the top byte of `last`.
+#[derive(Clone, Copy)]
+pub(super) struct Tail {
+    pub before: u64,
+    pub last: u64,
+    /// Of the field. That of a missing one is larger than any other.
+    pub length: u64,
+}
+
+impl Tail {
+    #[inline(always)]
+    pub fn of(padded: &[u8], start: usize, end: usize) -> Self {
+        let bytes = &padded[end - 16..end];
+        Self { before: word(bytes, 0), last: word(bytes, 8), length: (end as u32).wrapping_sub(start as u32).into() }
+    }
+
+    /// Whether the field starts with a minus sign, and the field without it. Looks back over `WORDS` words.
+    #[inline(always)]
+    fn split_sign<const WORDS: u64>(self) -> (bool, Self) {
+        let word = if WORDS > 1 && self.length > 8 { self.before } else { self.last };
+        let negative = (word >> (self.length.wrapping_neg() % 8 * 8)) & 0xff == u64::from(b'-');
+        (negative, Self { length: self.length.wrapping_sub(negative.into()), ..self })
+    }
+
+    /// Removes the byte before those that `fraction` keeps.
+    #[inline(always)]
+    fn without_point(self, fraction: u64) -> Self {
+        let last = self.last & fraction | (self.last << 8 | self.before >> 56) & !fraction;
+        Self { before: self.before << 8, last, length: self.length.wrapping_sub(1) }
+    }
+
+    /// The number that a field of digits spells, if they fill no more than `WORDS` words.
+    #[inline(always)]
+    fn digits<const WORDS: u64>(self) -> (u64, bool) {
+        let last = (self.last ^ ZEROS) & last_bytes(self.length);
+        let fits = self.length.wrapping_sub(1) < 8 * WORDS;
+        if WORDS == 1 {
+            return (eight_digits(last), fits & (non_digits(last) == 0));
+        }
+        let before = (self.before ^ ZEROS) & last_bytes(self.length.saturating_sub(8));
+        (eight_digits(before) * 100_000_000 + eight_digits(last), fits & (non_digits(before) | non_digits(last) == 0))
+    }
+}
+
+/// The mask of a word's last `count` bytes.
+#[inline(always)]
+fn last_bytes(count: u64) -> u64 {
+    let bits = count.wrapping_mul(8);
+    !(if bits < 64 { u64::MAX >> bits } else { 0 })
+}
+
 /// The top bit of each byte that is over 9. Above the first such byte, others may be set too.
 #[inline(always)]
 fn non_digits(digits: u64) -> u64 {
     (digits.wrapping_add(u64::from_le_bytes([0x76; 8])) | digits) & u64::from_le_bytes([0x80; 8])
 }
 
-/// The number whose digits are a word's last `count` characters, up to 8.
+/// Puts in each byte the number that its digit and the next one make.
 #[inline(always)]
-fn eight_digits(characters: u64, count: usize) -> Option<u64> {
-    let digits = (characters ^ ZEROS) & LAST[count];
-    let pairs = digits.wrapping_mul(1 + (10 << 8)) >> 8 & 0x00ff_00ff_00ff_00ff;
-    let fours = pairs.wrapping_mul(1 + (100 << 16)) >> 16 & 0x0000_ffff_0000_ffff;
-    (non_digits(digits) == 0).then_some(fours.wrapping_mul(1 + (10_000 << 32)) >> 32)
+fn pairs(digits: u64) -> u64 {
+    digits.wrapping_mul(10).wrapping_add(digits >> 8)
 }
 
-/// A number of 1 to 16 digits: `last` holds the last eight, and any others end at `others_end`.
 #[inline(always)]
-fn digits(text: &[u8], last: u64, others_end: usize, count: usize) -> Option<u64> {
-    match count {
-        1..=8 => eight_digits(last, count),
-        9..=16 => {
-            Some(eight_digits(word(text, others_end - 8), count - 8)? * 100_000_000 + eight_digits(last, 8)?)
-        }
-        _ => None,
-    }
-}
-
-/// Whether a field starts with a minus sign, and the length of the rest, if there is any.
-#[inline(always)]
-fn sign(text: &[u8], start: usize, end: usize) -> Option<(bool, usize)> {
-    (start < end).then(|| text[start] == b'-').map(|negative| (negative, end - start - usize::from(negative)))
+fn eight_digits(digits: u64) -> u64 {
+    const TWO_PAIRS: u64 = 0x00ff_00ff;
+    let four = |pairs: u64| ((pairs & TWO_PAIRS) * (1 + (100 << 16)) >> 16) & 0xffff;
+    let pairs = pairs(digits);
+    four(pairs) * 10_000 + four(pairs >> 32)
 }
 
 #[inline(always)]
 fn signed(negative: bool, magnitude: u64) -> i64 {
-    if negative { -magnitude.cast_signed() } else { magnitude.cast_signed() }
+    if negative { magnitude.cast_signed().wrapping_neg() } else { magnitude.cast_signed() }
 }
 
+/// An integer whose magnitude is at most `largest`.
 #[inline(always)]
-pub(super) fn integer(text: &[u8], start: usize, end: usize) -> Option<i64> {
-    let (negative, length) = sign(text, start, end)?;
-    Some(signed(negative, digits(text, word(text, end - 8), end - 8, length)?))
+pub(super) fn integer<const WORDS: u64>(field: Tail, largest: i64) -> (i64, bool) {
+    let (negative, digits) = field.split_sign::<WORDS>();
+    let (magnitude, is_usual) = digits.digits::<WORDS>();
+    (signed(negative, magnitude), is_usual & (field.length <= 8 * WORDS) & (magnitude.cast_signed() <= largest))
 }
 
-/// The digits of the `length` bytes before `end`, less the point that has `places` of them, up to 7, after it.
-#[inline(always)]
-fn digits_around_point(text: &[u8], end: usize, length: usize, places: usize) -> Option<u64> {
-    let nine = &text[end - 9..end];
-    digits(text, word(nine, 1) & LAST[places] | word(nine, 0) & !LAST[places], end - 9, length - 1)
+/// What reading a `DECIMAL` type needs to know of it.
+#[derive(Clone, Copy)]
+pub(super) struct Decimal {
+    scale: u64,
+    factor: u32,
+    /// The largest unscaled value, and the largest whole one.
+    largest: i64,
+    largest_whole: i64,
 }
 
-/// The digits of the `length` bytes before `end`, and how many of them follow a point.
-#[inline(always)]
-fn digits_and_places(text: &[u8], end: usize, length: usize) -> Option<(u64, usize)> {
-    let last = word(text, end - 8);
-    match non_digits((last ^ ZEROS) & LAST[length.min(8)]) {
-        0 => Some((digits(text, last, end - 8, length)?, 0)),
-        others => {
-            let places = 7 - others.trailing_zeros() as usize / 8;
-            let is_point = text[end - 1 - places] == b'.';
-            Some((digits_around_point(text, end, length, places).filter(|_| is_point)?, places))
-        }
+impl Decimal {
+    /// `None` if the point is not within the last word.
+    pub fn new(precision: u8, scale: u8) -> Option<Self> {
+        let factor = *POWERS_OF_TEN[..8].get(usize::from(scale))?;
+        let largest = 10i64.pow(precision.min(18).into()) - 1;
+        Some(Self { scale: scale.into(), factor, largest, largest_whole: largest / i64::from(factor) })
+    }
+
+    /// The unscaled value of a whole number, or of one with exactly as many places as the type.
+    #[inline(always)]
+    pub fn read<const WORDS: u64>(self, field: Tail) -> (i64, bool) {
+        let (negative, number) = field.split_sign::<2>();
+        let has_point = (number.length > self.scale) & ((field.last >> (56 - 8 * self.scale)) & 0xff == u64::from(b'.'));
+        let digits = if has_point { number.without_point(last_bytes(self.scale)) } else { number };
+        let (magnitude, is_usual) = digits.digits::<WORDS>();
+        let (factor, largest) = if has_point { (1, self.largest) } else { (self.factor, self.largest_whole) };
+        let fits = (field.length <= 16) & (magnitude.cast_signed() <= largest);
+        (signed(negative, magnitude.wrapping_mul(factor.into())), is_usual & fits)
+    }
+
+    /// The unscaled value of a number with any places up to the type's. This one has branches.
+    pub fn read_fewer_places(self, field: Tail) -> Option<i64> {
+        let (negative, digits, places) = digits_and_places(field)?;
+        let magnitude = digits.checked_mul(POWERS_OF_TEN[(self.scale as usize).checked_sub(places)?].into())?;
+        (magnitude <= self.largest.cast_unsigned()).then(|| signed(negative, magnitude))
     }
 }
 
-/// A decimal's unscaled value, if that needs no rounding and is under `limit`.
+/// A number's sign, its digits, and how many of them, up to 7, follow a point.
 #[inline(always)]
-pub(super) fn decimal(text: &[u8], start: usize, end: usize, scale: usize, limit: u64) -> Option<i128> {
-    let (negative, length) = sign(text, start, end)?;
-    let magnitude = if scale < length.min(8) && text[end - 1 - scale] == b'.' {
-        digits_around_point(text, end, length, scale)?
-    } else {
-        let (digits, places) = digits_and_places(text, end, length)?;
-        digits.checked_mul(u64::from(*POWERS_OF_TEN.get(scale.checked_sub(places)?)?))?
-    };
-    (magnitude < limit).then(|| signed(negative, magnitude).into())
+fn digits_and_places(field: Tail) -> Option<(bool, u64, usize)> {
+    let (negative, mut number) = field.split_sign::<2>();
+    let others = non_digits((number.last ^ ZEROS) & last_bytes(number.length));
+    let places = 7usize.saturating_sub(others.trailing_zeros() as usize / 8);
+    if others != 0 && number.last.to_be_bytes()[places] == b'.' {
+        number = number.without_point(last_bytes(places as u64));
+    }
+    let (digits, is_usual) = if number.length <= 8 { number.digits::<1>() } else { number.digits::<2>() };
+    (is_usual && field.length <= 16).then_some((negative, digits, places))
 }
 
-/// One division of two exact doubles is correctly rounded.
+/// One division of two exact doubles is correctly rounded. This one has branches.
 #[inline(always)]
-pub(super) fn double(text: &[u8], start: usize, end: usize) -> Option<f64> {
-    let (negative, length) = sign(text, start, end)?;
-    let (digits, places) = digits_and_places(text, end, length).filter(|(digits, _)| *digits < 1 << 53)?;
+pub(super) fn double(field: Tail) -> Option<f64> {
+    let (negative, digits, places) = digits_and_places(field).filter(|(_, digits, _)| *digits < 1 << 53)?;
     let magnitude = digits.cast_signed() as f64 / f64::from(POWERS_OF_TEN[places]);
     Some(if negative { -magnitude } else { magnitude })
 }
 
-/// The first day of each month of the years that most data is in, and of the month after them.
-pub(super) struct Months([i32; Self::YEARS * 12 + 1]);
+/// `yyyy-MM-dd`, but for leap days.
+#[inline(always)]
+pub(super) fn date(field: Tail) -> (i64, bool) {
+    let ([year, month, day], is_usual) = three_pairs(field.last, b'-');
+    let century = (field.before ^ ZEROS) >> 48;
+    let year = (pairs(century) & 0xff) as u32 * 100 + year;
+    let is_usual = is_usual & (non_digits(century) == 0) & (field.length == 10) & (year > 0);
+    (day_number(year, month, day).into(), is_usual & is_in_every_year(month, day))
+}
 
-impl Months {
-    const FIRST_YEAR: usize = 1900;
-    const YEARS: usize = 200;
-
-    pub fn get() -> &'static Self {
-        static MONTHS: LazyLock<Months> = LazyLock::new(|| {
-            let first_day =
-                |month| days_from_civil((Months::FIRST_YEAR + month / 12) as i32, month as u32 % 12 + 1, 1);
-            Months(std::array::from_fn(|month| first_day(month).unwrap_or_default()))
-        });
-        &MONTHS
-    }
-
-    /// `yyyy-MM-dd`.
-    #[inline(always)]
-    pub fn date(&self, text: &[u8], start: usize, end: usize) -> Option<i32> {
-        self.day(text.get(start..end)?.try_into().ok()?)
-    }
-
-    /// `yyyy-MM-dd HH:mm:ss`, and up to eight digits of a fraction.
-    #[inline(always)]
-    pub fn timestamp(&self, text: &[u8], start: usize, end: usize) -> Option<i128> {
-        let (date, [b' ', time @ ..]) = text.get(start..end)?.split_first_chunk()? else { return None };
-        let (time, fraction) = time.split_first_chunk()?;
-        let [hour, minute, second] = three_pairs(u64::from_le_bytes(*time), b':')?;
-        let nanos = match fraction {
-            [] => 0,
-            [b'.', places @ ..] if (1..=8).contains(&places.len()) => {
-                eight_digits(word(text, end - 8), places.len())? * u64::from(POWERS_OF_TEN[9 - places.len()])
-            }
+/// `yyyy-MM-dd HH:mm:ss`, and up to eight digits of a fraction. This one has branches, and takes the text.
+#[inline(always)]
+pub(super) fn timestamp(padded: &[u8], start: usize, end: usize) -> Option<i128> {
+    let (_, [b' ', time @ ..]) = padded.get(start..end)?.split_first_chunk::<10>()? else { return None };
+    let (time, fraction) = time.split_first_chunk()?;
+    let ([hour, minute, second], is_time) = three_pairs(u64::from_le_bytes(*time), b':');
+    let nanos = match fraction {
+        [] => 0,
+        [b'.', places @ ..] => match Tail::of(padded, end - places.len(), end).digits::<1>() {
+            (digits, true) => digits * u64::from(POWERS_OF_TEN[9 - places.len()]),
             _ => return None,
-        };
-        let time = ((hour * 60 + minute) * 60 + second) as u64 * NANOS_PER_SECOND as u64 + nanos;
-        let midnight = i128::from(self.day(date)?) * NANOS_PER_DAY;
-        (hour < 24 && minute < 60 && second < 60).then_some(midnight + i128::from(time))
-    }
-
-    #[inline(always)]
-    fn day(&self, date: &[u8; 10]) -> Option<i32> {
-        let [year, month, day] = three_pairs(word(date, 2), b'-')?;
-        let (tens, ones) = (usize::from(date[0] ^ b'0'), usize::from(date[1] ^ b'0'));
-        if tens > 9 || ones > 9 || month.wrapping_sub(1) > 11 {
-            return None;
-        }
-        let year = tens * 1000 + ones * 100 + year;
-        match self.0.get((year * 12 + month - 1).wrapping_sub(Self::FIRST_YEAR * 12)..) {
-            Some([first, next, ..]) => {
-                (day.wrapping_sub(1) < (next - first) as usize).then_some(first + day as i32 - 1)
-            }
-            _ => days_from_civil(year as i32, month as u32, day as u32),
-        }
-    }
+        },
+        _ => return None,
+    };
+    let (days, is_date) = date(Tail::of(padded, start, start + 10));
+    let time = u64::from((hour * 60 + minute) * 60 + second) * NANOS_PER_SECOND as u64 + nanos;
+    let is_usual = is_date && is_time && hour < 24 && minute < 60 && second < 60;
+    is_usual.then_some(i128::from(days) * NANOS_PER_DAY + i128::from(time))
 }
 
 /// The numbers of `12-34-56`.
 #[inline(always)]
-fn three_pairs(characters: u64, separator: u8) -> Option<[usize; 3]> {
+fn three_pairs(characters: u64, separator: u8) -> ([u32; 3], bool) {
     const SEPARATORS: u64 = u64::from_le_bytes([0, 0, 0xff, 0, 0, 0xff, 0, 0]);
     let digits = characters ^ u64::from_le_bytes([b'0', b'0', separator, b'0', b'0', separator, b'0', b'0']);
-    let pairs = digits.wrapping_mul(10).wrapping_add(digits >> 8).to_le_bytes();
-    (non_digits(digits) | digits & SEPARATORS == 0).then_some([
-        pairs[0].into(),
-        pairs[3].into(),
-        pairs[6].into(),
-    ])
+    let pairs = pairs(digits);
+    let pair = |byte: u32| (pairs >> (8 * byte)) as u32 & 0xff;
+    ([pair(0), pair(3), pair(6)], non_digits(digits) | digits & SEPARATORS == 0)
 }

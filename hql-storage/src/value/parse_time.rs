@@ -12,23 +12,31 @@ pub const NANOS_PER_DAY: i128 = 86_400 * NANOS_PER_SECOND;
 /// Days since 1970-01-01 in the proleptic Gregorian calendar; `None` if there is no such day.
 #[inline]
 pub fn days_from_civil(year: i32, month: u32, day: u32) -> Option<i32> {
-    const LENGTHS: [u8; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
     /// Whole cycles of 400 years, added so that the arithmetic is unsigned.
-    const CYCLES: u32 = 25;
-    if !(-9999..=9999).contains(&year) {
-        return None;
-    }
-    let year = year.cast_unsigned().wrapping_add(400 * CYCLES);
+    const CYCLES: i32 = 25;
+    let year = (-9999..=9999).contains(&year).then(|| (year + 400 * CYCLES).cast_unsigned())?;
     let is_leap = || year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
-    let length = u32::from(*LENGTHS.get(month.wrapping_sub(1) as usize)?);
-    if day.wrapping_sub(1) >= length && !(month == 2 && day == 29 && is_leap()) {
-        return None;
-    }
+    let exists = is_in_every_year(month, day) || (month == 2 && day == 29 && is_leap());
+    exists.then(|| day_number(year, month, day) - 146_097 * CYCLES)
+}
+
+/// Whether a month has a day, leap days aside. Has no branch, so that a loop over it is vectorised.
+#[inline(always)]
+pub(crate) fn is_in_every_year(month: u32, day: u32) -> bool {
+    /// Two bits for each month, from the third bit on: its days over 28.
+    const LENGTHS: u32 = 0x3bb_eecc;
+    (month.wrapping_sub(1) < 12) & (day.wrapping_sub(1) < 28 + (LENGTHS >> (month % 16 * 2) & 3))
+}
+
+/// Days since 1970-01-01 of a date in the years from 1 to 40,000. Has no branch either.
+#[inline(always)]
+pub(crate) fn day_number(year: u32, month: u32, day: u32) -> i32 {
     // Years start in March, which puts the leap day last.
     let early = u32::from(month < 3);
-    let (year, month) = (year - early, month + 12 * early);
-    let days = year * 1461 / 4 - year / 100 + year / 400 + (979 * month - 2919) / 32 + day - 1;
-    Some(days.cast_signed() - (146_097 * CYCLES + 719_468).cast_signed())
+    let (year, month) = (year.wrapping_sub(early) & 0xffff, month + 12 * early);
+    let century = (year * 5243) >> 19;
+    let days = year * 1461 / 4 - century + century / 4 + (979 * month - 2919) / 32 + day;
+    days.cast_signed() - 719_469
 }
 
 /// A date, `yyyy-m-d`, as days since the epoch. What follows it, such as a time, is ignored.

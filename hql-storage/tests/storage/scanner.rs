@@ -109,6 +109,8 @@ fn text_files() -> impl Strategy<Value = Vec<u8>> {
     ]);
     let pieces = prop_oneof![
         proptest::collection::vec(usual(), 0..200),
+        // Enough lines for the loops that take many at a time.
+        proptest::collection::vec(prop_oneof![60 => usual(), 20 => piece(&[b"\n"]), 1 => piece(&[&[b'x'; 23]])], 0..800),
         proptest::collection::vec(prop_oneof![3 => usual(), 1 => odd], 0..200),
     ];
     (piece(&[b"", b"", b"", "\u{feff}".as_bytes()]), pieces)
@@ -142,7 +144,7 @@ fn each<T>(values: &[String], parse: impl Fn(&[u8]) -> Option<T>) -> Vec<Option<
 }
 
 proptest! {
-    #![proptest_config(config(1500))]
+    #![proptest_config(config(1000))]
 
     #[test]
     fn agrees_with_the_obvious_scanner(
@@ -151,8 +153,8 @@ proptest! {
         wanted in proptest::collection::vec(any::<bool>(), 1..12),
         filtered in proptest::collection::vec(0..12usize, 0..3),
         offsets: bool,
-        read_size in prop_oneof![1..40usize, 40..2000usize],
-        split_size in prop_oneof![1..60usize, 60..3000usize],
+        read_size in prop_oneof![1..40usize, 40..4000usize],
+        split_size in prop_oneof![1..60usize, 60..6000usize],
     ) {
         let width = wanted.len();
         let projection: Vec<_> = (0..width).filter(|&column| wanted[column]).collect();
@@ -190,8 +192,11 @@ proptest! {
 
     #[test]
     fn numbers_read_by_the_word_agree_with_the_general_parsers(
-        values in proptest::collection::vec("-?[0-9]{0,20}|[-+]?[0-9]{0,12}\\.[0-9]{0,10}|[-0-9.e/: é]{0,10}", 50),
-        (precision, scale) in (1..=38u8).prop_flat_map(|precision| (Just(precision), 0..=precision.min(12))),
+        values in prop_oneof![
+            proptest::collection::vec("-?[0-9]{0,20}|[-+]?[0-9]{0,12}\\.[0-9]{0,10}|[-0-9.e/: é]{0,10}", 70),
+            proptest::collection::vec("-?[0-9]{0,7}|-?[0-9]{0,5}\\.[0-9]{0,2}|[-0-9.]{0,8}", 70),
+        ],
+        (precision, scale) in (1..=38u8).prop_flat_map(|precision| (Just(precision), prop_oneof![0..=precision.min(2), 0..=precision.min(12)])),
     ) {
         let longs = column_of(&values, HiveType::BigInt);
         prop_assert_eq!(Vec::from_iter(longs.as_primitive::<Int64Type>()), each(&values, value::parse_integer));
