@@ -107,6 +107,8 @@ impl Session {
         config.options_mut().optimizer.enable_round_robin_repartition = false;
         // The optimiser has chosen each join's build side, which all its probes share.
         config.options_mut().optimizer.repartition_joins = false;
+        // To filter a scan by the running `min` or `max` costs more than to compute them.
+        config.options_mut().optimizer.enable_aggregate_dynamic_filter_pushdown = false;
         // Only nullability can differ, which nothing here relies on.
         config.options_mut().execution.skip_physical_aggregate_schema_check = true;
 

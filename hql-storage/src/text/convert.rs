@@ -45,9 +45,15 @@ impl<'a> Converter<'a> {
         Ok(match data_type {
             HiveType::Void => Arc::new(NullArray::new(spans.len())),
             HiveType::Boolean => self.booleans(spans),
-            HiveType::TinyInt => self.integers::<Int8Type>(spans, data_type, i8::MAX.into(), |number| number as i8),
-            HiveType::SmallInt => self.integers::<Int16Type>(spans, data_type, i16::MAX.into(), |number| number as i16),
-            HiveType::Int => self.integers::<Int32Type>(spans, data_type, i32::MAX.into(), |number| number as i32),
+            HiveType::TinyInt => {
+                self.integers::<Int8Type>(spans, data_type, i8::MAX.into(), |number| number as i8)
+            }
+            HiveType::SmallInt => {
+                self.integers::<Int16Type>(spans, data_type, i16::MAX.into(), |number| number as i16)
+            }
+            HiveType::Int => {
+                self.integers::<Int32Type>(spans, data_type, i32::MAX.into(), |number| number as i32)
+            }
             HiveType::BigInt => self.integers::<Int64Type>(spans, data_type, i64::MAX, |number| number),
             HiveType::Float => self.plain::<Float32Type>(spans, data_type, value::parse_float),
             HiveType::Double => {
@@ -65,7 +71,13 @@ impl<'a> Converter<'a> {
             }
             HiveType::Timestamp if formats.is_empty() => {
                 let usual = Partly::one_by_one(spans, |start, end| words::timestamp(text, start, end));
-                self.complete::<Decimal128Type>(spans, data_type, usual, &|field| formats.parse(field), has_short_year)
+                self.complete::<Decimal128Type>(
+                    spans,
+                    data_type,
+                    usual,
+                    &|field| formats.parse(field),
+                    has_short_year,
+                )
             }
             HiveType::Timestamp => {
                 self.plain::<Decimal128Type>(spans, data_type, |field| formats.parse(field))
@@ -103,8 +115,7 @@ impl<'a> Converter<'a> {
         if !spans.lengths().fold(false, |any, length| any | may_be_null(length)) {
             return None;
         }
-        let is_valid =
-            |row: usize| self.present(spans.get(row)).is_some();
+        let is_valid = |row: usize| self.present(spans.get(row)).is_some();
         let nulls = NullBuffer::new(BooleanBuffer::collect_bool(spans.len(), is_valid));
         (nulls.null_count() > 0).then_some(nulls)
     }
@@ -151,24 +162,65 @@ impl<'a> Converter<'a> {
     ) -> ArrayRef {
         let (set, text) = (self.instructions, self.padded);
         let usual = match self.longest(spans) {
-            ..=8 => Partly::in_lanes(set, text, spans, #[inline(always)] move |field| words::integer::<1>(field, largest), narrow),
-            _ => Partly::in_lanes(set, text, spans, #[inline(always)] move |field| words::integer::<2>(field, largest), narrow),
+            ..=8 => Partly::in_lanes(
+                set,
+                text,
+                spans,
+                #[inline(always)]
+                move |field| words::integer::<1>(field, largest),
+                narrow,
+            ),
+            _ => Partly::in_lanes(
+                set,
+                text,
+                spans,
+                #[inline(always)]
+                move |field| words::integer::<2>(field, largest),
+                narrow,
+            ),
         };
-        self.complete::<T>(spans, to, usual, &|field| value::parse_integer(field)?.try_into().ok(), has_fraction)
+        self.complete::<T>(
+            spans,
+            to,
+            usual,
+            &|field| value::parse_integer(field)?.try_into().ok(),
+            has_fraction,
+        )
     }
 
     fn usual_decimals(&self, spans: &Spans, precision: u8, scale: u8) -> Partly<i128> {
         let (set, text) = (self.instructions, self.padded);
-        let Some(decimal) = words::Decimal::new(precision, scale) else { return Partly::one_by_one(spans, |_, _| None) };
-        let usual = match self.longest(spans) {
-            ..=9 => Partly::in_lanes(set, text, spans, #[inline(always)] move |field| decimal.read::<1>(field), i128::from),
-            _ => Partly::in_lanes(set, text, spans, #[inline(always)] move |field| decimal.read::<2>(field), i128::from),
+        let Some(decimal) = words::Decimal::new(precision, scale) else {
+            return Partly::one_by_one(spans, |_, _| None);
         };
-        usual.or_else(spans, |start, end| decimal.read_fewer_places(Tail::of(text, start, end)).map(i128::from))
+        let usual = match self.longest(spans) {
+            ..=9 => Partly::in_lanes(
+                set,
+                text,
+                spans,
+                #[inline(always)]
+                move |field| decimal.read::<1>(field),
+                i128::from,
+            ),
+            _ => Partly::in_lanes(
+                set,
+                text,
+                spans,
+                #[inline(always)]
+                move |field| decimal.read::<2>(field),
+                i128::from,
+            ),
+        };
+        usual.or_else(spans, |start, end| {
+            decimal.read_fewer_places(Tail::of(text, start, end)).map(i128::from)
+        })
     }
 
     fn longest(&self, spans: &Spans) -> usize {
-        self.instructions.vectorise(#[inline(always)] || spans.longest())
+        self.instructions.vectorise(
+            #[inline(always)]
+            || spans.longest(),
+        )
     }
 
     /// For the types that have only a general parser.

@@ -107,7 +107,8 @@ fn end_short_fields(separators: &[u8], starts: &[u32], ends: &mut [u32], line_en
         for row in 0..BLOCK {
             let ahead = ends[row] >> (starts[row] % 8);
             // The exponent of the lowest bit, as a float: few instruction sets count zeros in vectors.
-            let distance = (((ahead & ahead.wrapping_neg()).cast_signed() as f32).to_bits() >> 23 & 0xff).wrapping_sub(127);
+            let distance = (((ahead & ahead.wrapping_neg()).cast_signed() as f32).to_bits() >> 23 & 0xff)
+                .wrapping_sub(127);
             ends[row] = line_ends[row].min(starts[row].wrapping_add(distance));
             least = least.min(ahead);
         }

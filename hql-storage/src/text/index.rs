@@ -106,7 +106,8 @@ impl Kernel for Count<'_> {
             Some(feeds) => count = feeds,
             None => {
                 for block in whole {
-                    count += line_ends(simd.find(block, b'\n'), simd.find(block, b'\r'), &mut carry).count_ones();
+                    count +=
+                        line_ends(simd.find(block, b'\n'), simd.find(block, b'\r'), &mut carry).count_ones();
                 }
             }
         }

@@ -30,16 +30,19 @@ impl<T: Copy + Default> Partly<T> {
             #[inline(always)]
             move || {
                 let mut found = Self { values: Vec::with_capacity(spans.len()), unusual: Vec::new() };
-                let (mut tails, mut numbers, mut values) = ([[0; 16]; BLOCK], [0; BLOCK], [T::default(); BLOCK]);
+                let (mut tails, mut numbers, mut values) =
+                    ([[0; 16]; BLOCK], [0; BLOCK], [T::default(); BLOCK]);
                 for (starts, ends) in spans.starts.chunks(BLOCK).zip(spans.ends.chunks(BLOCK)) {
                     for (tail, &end) in tails.iter_mut().zip(ends) {
                         let first = end.wrapping_sub(16) as usize;
                         tail.copy_from_slice(&padded[first..first + 16]);
                     }
                     let mut all_usual = true;
-                    for (((number, tail), start), end) in numbers.iter_mut().zip(&tails).zip(starts).zip(ends) {
+                    for (((number, tail), start), end) in numbers.iter_mut().zip(&tails).zip(starts).zip(ends)
+                    {
                         let length = end.wrapping_sub(*start).into();
-                        let (value, is_usual) = read(Tail { before: word(tail, 0), last: word(tail, 8), length });
+                        let (value, is_usual) =
+                            read(Tail { before: word(tail, 0), last: word(tail, 8), length });
                         *number = if is_usual { value } else { UNUSUAL };
                         all_usual &= is_usual;
                     }
@@ -48,7 +51,9 @@ impl<T: Copy + Default> Partly<T> {
                     }
                     if !all_usual {
                         let (first, rows) = (found.values.len(), 0..ends.len());
-                        found.unusual.extend(rows.filter(|&row| numbers[row] == UNUSUAL).map(|row| first + row));
+                        found
+                            .unusual
+                            .extend(rows.filter(|&row| numbers[row] == UNUSUAL).map(|row| first + row));
                     }
                     found.values.extend_from_slice(&values[..ends.len()]);
                 }

@@ -12,6 +12,8 @@ const ISO_8601: [&str; 4] = [
 ];
 const RFC_1123: [&str; 2] = ["EEE, d MMM yyyy HH:mm:ss z", "EEE, d MMM yyyy HH:mm:ss Z"];
 
+const NANOS_PER_MILLISECOND: i128 = NANOS_PER_SECOND / 1000;
+
 /// The milliseconds of the years 1 to 9999.
 const MILLISECONDS: std::ops::Range<i64> = -62_135_596_800_000..253_402_300_800_000;
 
@@ -44,11 +46,13 @@ impl TimestampFormats {
     pub fn parse(&self, field: &[u8]) -> Option<i128> {
         let millis = || {
             let millis = parse_integer(field).filter(|millis| MILLISECONDS.contains(millis))?;
-            Some(i128::from(millis) * (NANOS_PER_SECOND / 1000))
+            Some(i128::from(millis) * NANOS_PER_MILLISECOND)
         };
         let by_pattern = |pattern: &DatePattern| {
             let time = pattern.parse(str::from_utf8(field).ok()?, Leniency::Strict)?;
-            Some(time.local_nanos - i128::from(time.offset.unwrap_or(0)) * NANOS_PER_SECOND)
+            // Hive keeps only the milliseconds of what a pattern reads.
+            let nanos = time.local_nanos - time.local_nanos.rem_euclid(NANOS_PER_MILLISECOND);
+            Some(nanos - i128::from(time.offset.unwrap_or(0)) * NANOS_PER_SECOND)
         };
         (self.has_millis.then(millis).flatten())
             .or_else(|| self.patterns.iter().find_map(by_pattern))

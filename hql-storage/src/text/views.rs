@@ -27,7 +27,12 @@ const KEEP: [[u64; 2]; 16] = {
 };
 
 /// The strings that spans of padded text hold, if they are all UTF-8. No span is missing; a NULL one is empty.
-pub(super) fn strings(set: InstructionSet, padded: &[u8], spans: &Spans, nulls: Option<NullBuffer>) -> Option<StringViewArray> {
+pub(super) fn strings(
+    set: InstructionSet,
+    padded: &[u8],
+    spans: &Spans,
+    nulls: Option<NullBuffer>,
+) -> Option<StringViewArray> {
     assert!(nulls.as_ref().is_none_or(|nulls| nulls.len() == spans.len()) && padded.len() < 1 << 31);
     let Copied { views, long_values, is_ascii } = set.vectorise(
         #[inline(always)]
@@ -63,7 +68,8 @@ struct Copied {
 /// `total` is the length of all the values that are too long for their views.
 #[inline(always)]
 fn copy<const WIDTH: usize>(padded: &[u8], spans: &Spans, total: u32) -> Copied {
-    let (mut views, mut long_values) = (MutableBuffer::from(vec![0u128; spans.len()]), vec![0; total as usize + WIDTH]);
+    let (mut views, mut long_values) =
+        (MutableBuffer::from(vec![0u128; spans.len()]), vec![0; total as usize + WIDTH]);
     let (mut offset, mut all_bits) = (0u32, [0; 2]);
     let slots = views.typed_data_mut::<u64>().as_chunks_mut().0;
     for ((view, &start), length) in slots.iter_mut().zip(&spans.starts).zip(spans.lengths()) {
@@ -89,7 +95,11 @@ fn copy<const WIDTH: usize>(padded: &[u8], spans: &Spans, total: u32) -> Copied 
     for byte in &long_values {
         top_bits |= byte;
     }
-    Copied { views, long_values, is_ascii: top_bits.is_ascii() && (all_bits[0] | all_bits[1]).to_le_bytes().is_ascii() }
+    Copied {
+        views,
+        long_values,
+        is_ascii: top_bits.is_ascii() && (all_bits[0] | all_bits[1]).to_le_bytes().is_ascii(),
+    }
 }
 
 #[cold]

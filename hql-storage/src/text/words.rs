@@ -30,7 +30,11 @@ impl Tail {
     #[inline(always)]
     pub fn of(padded: &[u8], start: usize, end: usize) -> Self {
         let bytes = &padded[end - 16..end];
-        Self { before: word(bytes, 0), last: word(bytes, 8), length: (end as u32).wrapping_sub(start as u32).into() }
+        Self {
+            before: word(bytes, 0),
+            last: word(bytes, 8),
+            length: (end as u32).wrapping_sub(start as u32).into(),
+        }
     }
 
     /// Whether the field starts with a minus sign, and the field without it. Looks back over `WORDS` words.
@@ -57,7 +61,10 @@ impl Tail {
             return (eight_digits(last), fits & (non_digits(last) == 0));
         }
         let before = (self.before ^ ZEROS) & last_bytes(self.length.saturating_sub(8));
-        (eight_digits(before) * 100_000_000 + eight_digits(last), fits & (non_digits(before) | non_digits(last) == 0))
+        (
+            eight_digits(before) * 100_000_000 + eight_digits(last),
+            fits & (non_digits(before) | non_digits(last) == 0),
+        )
     }
 }
 
@@ -98,7 +105,10 @@ fn signed(negative: bool, magnitude: u64) -> i64 {
 pub(super) fn integer<const WORDS: u64>(field: Tail, largest: i64) -> (i64, bool) {
     let (negative, digits) = field.split_sign::<WORDS>();
     let (magnitude, is_usual) = digits.digits::<WORDS>();
-    (signed(negative, magnitude), is_usual & (field.length <= 8 * WORDS) & (magnitude.cast_signed() <= largest))
+    (
+        signed(negative, magnitude),
+        is_usual & (field.length <= 8 * WORDS) & (magnitude.cast_signed() <= largest),
+    )
 }
 
 /// What reading a `DECIMAL` type needs to know of it.
@@ -123,7 +133,8 @@ impl Decimal {
     #[inline(always)]
     pub fn read<const WORDS: u64>(self, field: Tail) -> (i64, bool) {
         let (negative, number) = field.split_sign::<2>();
-        let has_point = (number.length > self.scale) & ((field.last >> (56 - 8 * self.scale)) & 0xff == u64::from(b'.'));
+        let has_point =
+            (number.length > self.scale) & ((field.last >> (56 - 8 * self.scale)) & 0xff == u64::from(b'.'));
         let digits = if has_point { number.without_point(last_bytes(self.scale)) } else { number };
         let (magnitude, is_usual) = digits.digits::<WORDS>();
         let (factor, largest) = if has_point { (1, self.largest) } else { (self.factor, self.largest_whole) };
@@ -134,7 +145,8 @@ impl Decimal {
     /// The unscaled value of a number with any places up to the type's. This one has branches.
     pub fn read_fewer_places(self, field: Tail) -> Option<i64> {
         let (negative, digits, places) = digits_and_places(field)?;
-        let magnitude = digits.checked_mul(POWERS_OF_TEN[(self.scale as usize).checked_sub(places)?].into())?;
+        let magnitude =
+            digits.checked_mul(POWERS_OF_TEN[(self.scale as usize).checked_sub(places)?].into())?;
         (magnitude <= self.largest.cast_unsigned()).then(|| signed(negative, magnitude))
     }
 }

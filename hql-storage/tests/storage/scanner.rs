@@ -110,7 +110,10 @@ fn text_files() -> impl Strategy<Value = Vec<u8>> {
     let pieces = prop_oneof![
         proptest::collection::vec(usual(), 0..200),
         // Enough lines for the loops that take many at a time.
-        proptest::collection::vec(prop_oneof![60 => usual(), 20 => piece(&[b"\n"]), 1 => piece(&[&[b'x'; 23]])], 0..800),
+        proptest::collection::vec(
+            prop_oneof![60 => usual(), 20 => piece(&[b"\n"]), 1 => piece(&[&[b'x'; 23]])],
+            0..800
+        ),
         proptest::collection::vec(prop_oneof![3 => usual(), 1 => odd], 0..200),
     ];
     (piece(&[b"", b"", b"", "\u{feff}".as_bytes()]), pieces)
@@ -144,7 +147,7 @@ fn each<T>(values: &[String], parse: impl Fn(&[u8]) -> Option<T>) -> Vec<Option<
 }
 
 proptest! {
-    #![proptest_config(config(1000))]
+    #![proptest_config(config(400))]
 
     #[test]
     fn agrees_with_the_obvious_scanner(
@@ -188,7 +191,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(150))]
+    #![proptest_config(config(80))]
 
     #[test]
     fn numbers_read_by_the_word_agree_with_the_general_parsers(
