@@ -89,6 +89,15 @@ pub(crate) fn divide(dividend: i128, shift: u8, divisor: i128) -> Option<i128> {
     }
 }
 
+/// The whole number nearest to `x * 10^scale`, if one multiplication is sure to find it: its error cannot
+/// matter to a small product that is not near a half.
+#[inline]
+pub(crate) fn scaled_away_from_tie(x: f64, scale: u8) -> Option<i64> {
+    let scaled = x * (*POWERS[..=18].get(usize::from(scale))? as i64) as f64;
+    let nearest = (scaled + 0.5f64.copysign(scaled)) as i64;
+    (scaled.abs() < 1e12 && (scaled - nearest as f64).abs() < 0.499).then_some(nearest)
+}
+
 /// A converter to the nearest double from decimals of one scale.
 pub(crate) fn to_double(scale: u8) -> impl Fn(i128) -> f64 {
     let unit = pow10(scale) as f64;

@@ -5,6 +5,7 @@
 //! sliding-window forms. Counting and the extremes of plain values are DataFusion's own.
 
 mod bag;
+mod count;
 mod extreme;
 mod histogram;
 pub(crate) mod hypothetical;
@@ -21,8 +22,7 @@ use arrow::array::{ArrayRef, StructArray};
 use arrow::buffer::NullBuffer;
 use arrow::compute::SortOptions;
 use arrow::datatypes::DataType;
-use datafusion::functions_aggregate::count::count_udaf;
-use datafusion::logical_expr::{AggregateUDF, Expr, lit};
+use datafusion::logical_expr::{AggregateUDF, Expr};
 use hql_parser::{Column, HiveType};
 
 use crate::frame::{Args, Call, Function, aggregate_function as row, apply};
@@ -52,10 +52,10 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         "count",
         "[x, ...]",
         "The number of rows on which no argument is NULL; `count(*)` counts all.",
-        count,
+        count::bind,
     ),
     row("approx_distinct", "x", "The number of different values. hql counts them exactly.", |call, _| {
-        count(call, AggregateOptions { distinct: true, ..Default::default() })
+        count::bind(call, AggregateOptions { distinct: true, ..Default::default() })
     }),
     row("sum", "x", "The sum: a `BIGINT`, a `DOUBLE`, or a decimal with ten more digits.", sum::sum),
     row("avg", "x", "The mean: a `DOUBLE`, or a decimal with four more places.", sum::average),
@@ -93,7 +93,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     row("corr", "y, x", "Pearson's correlation coefficient.", |call, options| {
         statistic(call, options, |m| m.correlation())
     }),
-    row("regr_count", "y, x", "The number of pairs without a NULL.", count),
+    row("regr_count", "y, x", "The number of pairs without a NULL.", count::bind),
     row("regr_avgx", "y, x", "The mean of `x` over the pairs.", |call, options| {
         sum::paired_average(call, options, 1)
     }),
@@ -163,23 +163,6 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         ngrams::in_context,
     ),
 ];
-
-fn count(mut call: Call, options: AggregateOptions) -> Result<Aggregate> {
-    let counted = match call.args.len() {
-        0 if options.distinct => return Err(call.wrong_count()),
-        0 => lit(1i64),
-        1 if *call.data_type(0) == HiveType::Void => Typed::null_of(&HiveType::Int).expr,
-        1 if options.distinct => grouping_key(call.args.remove(0)).expr,
-        1 => call.args.remove(0).expr,
-        _ => complete_rows(call.args).expr,
-    };
-    Ok(Aggregate {
-        function: count_udaf(),
-        args: vec![counted],
-        distinct: options.distinct,
-        data_type: HiveType::BigInt,
-    })
-}
 
 fn collect(mut call: Call, distinct: bool) -> Result<Aggregate> {
     let value = call.args.remove(0);

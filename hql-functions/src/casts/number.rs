@@ -10,7 +10,7 @@ use hql_storage::value::{parse_decimal, write_double, write_float};
 use super::cast_array;
 use crate::Result;
 use crate::coercion::{Group, digits};
-use crate::decimal::{fit, pow10, rescale, to_double};
+use crate::decimal::{fit, pow10, rescale, scaled_away_from_tie, to_double};
 use crate::frame::{Args, with_float, with_integer};
 
 pub(super) fn convert(args: &Args) -> Result<ArrayRef> {
@@ -30,7 +30,10 @@ pub(super) fn convert(args: &Args) -> Result<ArrayRef> {
             with_float!(from, A => with_integer!(to, B => args.each(|a: A| i128::from(a as i32) as B)))
         }
         (Floating, Decimal) if *from == HiveType::Float => args.map(shortest_decimal(to, write_float)),
-        (Floating, Decimal) => args.map(shortest_decimal(to, write_double)),
+        (Floating, Decimal) => {
+            let ((precision, scale), mut by_digits) = (digits(to), shortest_decimal(to, write_double));
+            args.map(|a: f64| scaled_away_from_tie(a, scale).map_or_else(|| by_digits(a), |a| fit(a.into(), precision)))
+        }
         (Floating, Boolean) => with_float!(from, A => args.map(|a: A| a != 0.0)),
         (Decimal, _) => from_decimal(args, digits(from).1),
         _ => Ok(cast(args.raw(0), args.arrow_result)?),

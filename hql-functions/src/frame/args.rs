@@ -1,6 +1,6 @@
 //! One batch of a kernel's arguments, and the loops that run a plain function over it.
 
-use arrow::array::{Array, ArrayRef, BinaryViewBuilder, StringViewBuilder, UInt32Array};
+use arrow::array::{Array, ArrayRef, BinaryViewBuilder, Datum, Scalar, StringViewBuilder, UInt32Array};
 use arrow::buffer::NullBuffer;
 use arrow::compute::{cast, take};
 use arrow::datatypes::DataType;
@@ -88,6 +88,12 @@ impl<'a> Args<'a> {
             return Ok(raw.clone());
         }
         Ok(take(raw, &UInt32Array::from_value(0, self.rows), None)?)
+    }
+
+    /// The argument as Arrow's kernels take it.
+    pub fn datum(&self, index: usize) -> Box<dyn Datum> {
+        let array = self.raw(index).clone();
+        if self.is_constant(index) { Box::new(Scalar::new(array)) } else { Box::new(array) }
     }
 
     /// Which rows of the argument are NULL.

@@ -1,6 +1,7 @@
 //! A call while it is being bound. Indexes count from 0, and the number of arguments is already checked.
 
 use arrow::array::ArrayRef;
+use datafusion::common::tree_node::TreeNode;
 use hql_parser::HiveType;
 
 use super::{Args, Function, Param, udf};
@@ -66,6 +67,18 @@ impl Call<'_> {
     pub fn constant(&self, index: usize) -> Result<&Typed> {
         let constant = self.args.get(index).filter(|arg| arg.as_literal().is_some());
         constant.ok_or_else(|| self.wrong(format!("argument {} must be a constant", index + 1)))
+    }
+
+    /// Checks an argument that the bound expression may name several times, since nested calls would
+    /// multiply its size.
+    pub fn check_repeatable(&self, index: usize) -> Result<()> {
+        const MAX_NODES: usize = 50_000;
+        let mut nodes = 0;
+        let is_too_large = self.args[index].expr.exists(|_| {
+            nodes += 1;
+            Ok(nodes > MAX_NODES)
+        })?;
+        if is_too_large { Err(self.wrong(format!("argument {} has over {MAX_NODES} terms", index + 1))) } else { Ok(()) }
     }
 
     /// Ends the binding with the code that runs on each batch. What `kernel` captures must follow from

@@ -6,7 +6,7 @@ use hql_parser::HiveType;
 use hql_storage::value::{parse_double, parse_integer};
 
 use crate::coercion::{Group, MAX_PRECISION, digits};
-use crate::decimal::{divide_rounding, fit, pow10, rescale};
+use crate::decimal::{divide_rounding, fit, pow10, rescale, scaled_away_from_tie};
 use crate::frame::{Call, DOUBLE, INT, with_integer};
 use crate::{Result, Typed};
 
@@ -80,15 +80,10 @@ fn zero_digits(value: i128, count: i64, half: Half) -> Option<i128> {
 /// Hive rounds the digits that it would print, so 2.675 goes up though the double lies just below it.
 #[inline]
 fn round_double(x: f64, places: i32, half: Half) -> f64 {
-    const UNITS: [f64; 16] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    if let Some(unit) = usize::try_from(places).ok().and_then(|places| UNITS.get(places)) {
-        let scaled = x * unit;
-        let nearest = (scaled + 0.5f64.copysign(scaled)) as i64 as f64;
-        // Away from a tie, the error of one multiplication cannot change the outcome.
-        if scaled.abs() < 1e12 && (scaled - nearest).abs() < 0.499 {
-            return nearest / unit;
-        }
+    if let Ok(scale) = u8::try_from(places)
+        && let Some(scaled) = scaled_away_from_tie(x, scale)
+    {
+        return scaled as f64 / pow10(scale) as i64 as f64;
     }
     round_digits(x, places, half).unwrap_or(x)
 }

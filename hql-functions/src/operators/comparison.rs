@@ -1,12 +1,16 @@
 //! Comparisons, and how two values of different types are made comparable.
 
-use datafusion::logical_expr::{Operator, binary_expr};
+use std::sync::Arc;
+
+use arrow::compute::and_kleene;
+use arrow::compute::kernels::cmp::{gt_eq, lt_eq};
+use datafusion::logical_expr::{Expr, Operator, binary_expr};
 use hql_parser::HiveType;
 
 use super::{canonical, exact, membership};
 use crate::coercion::{Group, comparison_type};
 use crate::frame::{Call, Function, custom};
-use crate::{Context, Error, Result, Typed, cast};
+use crate::{Context, Error, Result, Typed, cast, grouping_key};
 
 pub(crate) static FUNCTIONS: &[Function] = &[
     custom("=", "a, b", "Whether the values are equal.", |call| bind(call, Operator::Eq)).alias(&["=="]),
@@ -33,12 +37,19 @@ fn bind(call: Call, operator: Operator) -> Result<Typed> {
     compare(a, operator, b, cx)
 }
 
-fn between(call: Call) -> Result<Typed> {
-    let cx = call.cx;
-    let [value, low, high] = call.into_args()?;
-    let above = compare(value.clone(), Operator::GtEq, low, cx)?;
-    let below = compare(value, Operator::LtEq, high, cx)?;
-    Ok(Typed::new(above.expr.and(below.expr), HiveType::Boolean))
+fn between(mut call: Call) -> Result<Typed> {
+    call.check_repeatable(0)?;
+    let (value, low) = comparable(call.args[0].clone(), call.args[1].clone(), call.cx)?;
+    let (again, high) = comparable(call.args[0].clone(), call.args[2].clone(), call.cx)?;
+    if matches!(value.expr, Expr::Column(_)) || value != again || !value.data_type.is_primitive() {
+        return Ok(Typed::new(value.expr.gt_eq(low.expr).and(again.expr.lt_eq(high.expr)), HiveType::Boolean));
+    }
+    // What is computed is computed once: it may be `rand()`.
+    call.args = [value, low, high].map(grouping_key).into();
+    Ok(call.kernel(HiveType::Boolean, |args| {
+        let value = args.array(0)?;
+        Ok(Arc::new(and_kleene(&gt_eq(&value, &*args.datum(1))?, &lt_eq(&value, &*args.datum(2))?)?))
+    }))
 }
 
 pub(super) fn compare(a: Typed, operator: Operator, b: Typed, cx: &Context) -> Result<Typed> {

@@ -1,14 +1,16 @@
 //! Functions that choose among their arguments. A branch is evaluated only on the rows that take it.
 
-use arrow::array::{Array, ArrayRef, BooleanArray, Datum, Scalar, make_comparator, new_null_array};
+use arrow::array::{Array, ArrayRef, BooleanArray, make_comparator, new_null_array};
 use arrow::buffer::BooleanBuffer;
-use arrow::compute::SortOptions;
+use arrow::compute::kernels::cmp::eq;
+use arrow::compute::{SortOptions, nullif};
 use arrow::compute::kernels::zip::zip;
 use datafusion::common::tree_node::TreeNode;
-use datafusion::logical_expr::{Case, Expr, Operator};
+use datafusion::logical_expr::{Case, Expr};
 use hql_parser::HiveType;
 
-use super::comparison::{comparable, compare};
+use super::canonical::{Entries, canonical, grouping_key};
+use super::comparison::comparable;
 use crate::coercion::{Group, comparison_type};
 use crate::frame::{Args, BOOLEAN, Call, Function, PRIMITIVE, custom};
 use crate::{Result, Typed};
@@ -68,6 +70,7 @@ fn searched_case(mut call: Call) -> Result<Typed> {
 }
 
 fn simple_case(mut call: Call) -> Result<Typed> {
+    call.check_repeatable(0)?;
     let (result, otherwise) = results(&mut call, 1)?;
     let value = call.args.remove(0);
     let (mut bases, mut branches) = (Vec::new(), Vec::new());
@@ -103,10 +106,7 @@ fn first_present(args: &Args) -> Result<ArrayRef> {
     let mut result = args.array(0)?;
     for index in 1..args.len() {
         let Some(nulls) = result.logical_nulls().filter(|nulls| nulls.null_count() > 0) else { break };
-        let (array, constant) =
-            (args.raw(index), args.is_constant(index).then(|| Scalar::new(args.raw(index))));
-        let next: &dyn Datum = constant.as_ref().map_or(array as _, |constant| constant as _);
-        result = zip(&BooleanArray::new(nulls.into_inner(), None), &result, next)?;
+        result = zip(&BooleanArray::new(nulls.into_inner(), None), &result, &*args.datum(index))?;
     }
     Ok(result)
 }
@@ -117,11 +117,18 @@ fn null_if(mut call: Call) -> Result<Typed> {
     if kinds[0] != kinds[1] && !kinds.contains(&Group::Void) && !kinds.iter().all(|kind| kind.is_numeric()) {
         return Err(call.wrong_type(1, format!("of the same kind as {}", call.data_type(0))));
     }
-    let cx = call.cx;
-    let [value, other] = call.into_args()?;
-    let equal = compare(value.clone(), Operator::Eq, other, cx)?;
-    let null = Typed::null_of(&value.data_type);
-    Ok(case(None, vec![(equal.expr, null.expr)], Some(value.expr.into()), value.data_type))
+    call.check_repeatable(0)?;
+    let value = call.args[0].clone();
+    let (key, other) = comparable(value.clone(), call.args.remove(1), call.cx)?;
+    if key.expr != value.expr {
+        let null = Typed::null_of(&value.data_type);
+        return Ok(case(None, vec![(key.expr.eq(other.expr), null.expr)], Some(value.expr.into()), value.data_type));
+    }
+    call.args.push(grouping_key(other));
+    Ok(call.kernel(value.data_type, |args| {
+        let value = args.array(0)?;
+        Ok(nullif(&value, &eq(&canonical(&value, Entries::Kept)?, &*args.datum(1))?)?)
+    }))
 }
 
 fn extreme(mut call: Call, descending: bool) -> Result<Typed> {

@@ -45,6 +45,7 @@ fn like(mut call: Call) -> Result<Typed> {
 
 fn like_list(mut call: Call, operator: Operator) -> Result<Typed> {
     call.convert_all(&[STRING.text_only()])?;
+    call.check_repeatable(0)?;
     let text = call.args.remove(0);
     let tests = call
         .args

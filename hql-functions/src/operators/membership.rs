@@ -13,7 +13,11 @@ use crate::{Context, Result, Typed};
 /// The most rows of a list of structs that are spelt out field by field, which lets partitions be pruned.
 const SPELT_OUT_ROWS: usize = 200;
 
+/// The most strings that are quicker compared one by one than hashed.
+const COMPARED_STRINGS: usize = 6;
+
 pub(super) fn bind(mut call: Call) -> Result<Typed> {
+    call.check_repeatable(0)?;
     let items = call.args.split_off(1);
     let value = call.args.remove(0);
     let is_like_value = |item: &Typed| match (&value.data_type, &item.data_type) {
@@ -49,6 +53,14 @@ fn in_sets(value: Typed, items: Vec<Typed>, cx: &Context) -> Result<Expr> {
             None => sets.push((key, vec![item])),
         }
     }
-    let tests = sets.into_iter().map(|(key, set)| grouping_key(key).expr.in_list(set, false));
+    let tests = sets.into_iter().map(|(key, set)| in_set(key, set));
     Ok(balanced(tests.collect(), Operator::Or))
+}
+
+fn in_set(key: Typed, set: Vec<Expr>) -> Expr {
+    let is_string_column = key.data_type.is_string() && matches!(key.expr, Expr::Column(_));
+    if set.len() == 1 || (is_string_column && set.len() <= COMPARED_STRINGS) {
+        return balanced(set.into_iter().map(|item| key.expr.clone().eq(item)).collect(), Operator::Or);
+    }
+    grouping_key(key).expr.in_list(set, false)
 }

@@ -46,3 +46,10 @@ select (a, b) in ((1, 'x'), (2, null)) from (select inline(array(struct(1, 'x'),
 --> true
 --> NULL
 --> false
+
+-- The tested value is computed once: of java.util.Random(42)'s 0.727, 0.683, 0.308 and 0.277, one is in range.
+select rand(42) between 0.3 and 0.5 from (select explode(array(1, 2, 3, 4))) t;
+--> false
+--> false
+--> true
+--> false
