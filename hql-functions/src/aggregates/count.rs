@@ -70,7 +70,9 @@ impl AggregateUDFImpl for CountInOneSet {
             item: args.expr_fields[0].data_type().clone(),
             distinct: true,
             finish: Arc::new(|lists| {
-                Ok(Arc::new(Int64Array::from_iter_values(lists.offsets().lengths().map(|length| length as i64))))
+                Ok(Arc::new(Int64Array::from_iter_values(
+                    lists.offsets().lengths().map(|length| length as i64),
+                )))
             }),
         };
         Ok(bag.for_groups()?)

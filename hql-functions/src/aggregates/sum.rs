@@ -7,15 +7,23 @@ use arrow::buffer::NullBuffer;
 use arrow::datatypes::{ArrowNativeType, DataType};
 use hql_parser::HiveType;
 use hql_storage::arrow_type;
+use hql_storage::value::parse_double;
 
 use super::summary::{Summary, for_valid_rows};
 use super::{Aggregate, AggregateOptions, udaf};
 use crate::coercion::{Group, MAX_PRECISION, digits};
 use crate::decimal::{divide, fit};
-use crate::frame::{Call, native_values, one_nan, primitive_array};
+use crate::frame::{Call, apply, native_values, one_nan, primitive_array};
 use crate::{Result, Typed};
 
 pub(super) fn sum(mut call: Call, options: AggregateOptions) -> Result<Aggregate> {
+    if call.data_type(0).is_string() {
+        // Text that is no number adds nothing, yet makes the sum 0 rather than NULL.
+        let text = std::mem::take(&mut call.args);
+        call.args.push(apply("addend", text, HiveType::Double, call.cx, |args| {
+            args.map(|text: &[u8]| parse_double(text).unwrap_or(0.0))
+        }));
+    }
     make_summable(&mut call, 0)?;
     let (precision, scale) = digits(call.data_type(0));
     match Group::of(call.data_type(0)) {

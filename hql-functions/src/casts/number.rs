@@ -32,7 +32,9 @@ pub(super) fn convert(args: &Args) -> Result<ArrayRef> {
         (Floating, Decimal) if *from == HiveType::Float => args.map(shortest_decimal(to, write_float)),
         (Floating, Decimal) => {
             let ((precision, scale), mut by_digits) = (digits(to), shortest_decimal(to, write_double));
-            args.map(|a: f64| scaled_away_from_tie(a, scale).map_or_else(|| by_digits(a), |a| fit(a.into(), precision)))
+            args.map(|a: f64| {
+                scaled_away_from_tie(a, scale).map_or_else(|| by_digits(a), |a| fit(a.into(), precision))
+            })
         }
         (Floating, Boolean) => with_float!(from, A => args.map(|a: A| a != 0.0)),
         (Decimal, _) => from_decimal(args, digits(from).1),

@@ -9,10 +9,8 @@ use super::number::shortest_decimal;
 use crate::Result;
 use crate::clock::{day_of, representable, to_local};
 use crate::coercion::{Group, digits};
-use crate::decimal::rescale;
+use crate::decimal::{pow10, rescale};
 use crate::frame::{Args, with_integer};
-
-const SECONDS: HiveType = HiveType::Decimal { precision: 38, scale: 9 };
 
 pub(super) fn convert(args: &Args) -> Result<ArrayRef> {
     use HiveType::{Date, Timestamp};
@@ -29,15 +27,19 @@ pub(super) fn convert(args: &Args) -> Result<ArrayRef> {
 }
 
 /// Fractional numbers count seconds, and integers milliseconds unless a setting says otherwise.
+/// What is finer than a nanosecond is dropped.
 pub(super) fn from_number(args: &Args) -> Result<ArrayRef> {
     let from = &args.types[0];
     let unit = if args.cx.integer_timestamps_in_seconds { NANOS_PER_SECOND } else { 1_000_000 };
     match Group::of(from) {
         Group::Boolean => args.map(|value: bool| i128::from(value) * unit),
         Group::Integer => with_integer!(from, A => args.map(|a: A| representable(i128::from(a) * unit))),
-        Group::Decimal => args.map(|a: i128| representable(rescale(a, digits(from).1, 9)?)),
+        Group::Decimal => {
+            let scale = digits(from).1;
+            let finer = pow10(scale.saturating_sub(9));
+            args.map(|a: i128| representable(rescale(a / finer, scale.min(9), 9)?))
+        }
         _ => {
-            // Hive drops what is finer than a nanosecond.
             let mut finer = shortest_decimal(&HiveType::Decimal { precision: 38, scale: 20 }, write_double);
             let mut nanos = |seconds: f64| representable(finer(seconds)? / 100_000_000_000);
             if *from == HiveType::Float { args.map(|a: f32| nanos(a.into())) } else { args.map(nanos) }
@@ -45,7 +47,7 @@ pub(super) fn from_number(args: &Args) -> Result<ArrayRef> {
     }
 }
 
-/// Seconds since the epoch, rounded down for an integer type.
+/// Seconds since the epoch, rounded down for an integer type. As in Hive, a decimal gets a double's digits.
 pub(super) fn to_number(args: &Args) -> Result<ArrayRef> {
     let seconds = |nanos: i128| {
         let (whole, fraction) = split_nanos(nanos);
@@ -55,7 +57,7 @@ pub(super) fn to_number(args: &Args) -> Result<ArrayRef> {
         HiveType::Boolean => args.map(|nanos: i128| nanos != 0),
         HiveType::Float => args.map(|nanos: i128| seconds(nanos) as f32),
         HiveType::Double => args.map(seconds),
-        HiveType::Decimal { .. } => cast_array(args.raw(0), &SECONDS, args.result, args.cx),
+        HiveType::Decimal { .. } => cast_array(&args.map(seconds)?, &HiveType::Double, args.result, args.cx),
         integer => {
             with_integer!(integer, B => args.map(|nanos: i128| B::try_from(i128::from(split_nanos(nanos).0)).ok()))
         }

@@ -78,7 +78,11 @@ impl Call<'_> {
             nodes += 1;
             Ok(nodes > MAX_NODES)
         })?;
-        if is_too_large { Err(self.wrong(format!("argument {} has over {MAX_NODES} terms", index + 1))) } else { Ok(()) }
+        if is_too_large {
+            Err(self.wrong(format!("argument {} has over {MAX_NODES} terms", index + 1)))
+        } else {
+            Ok(())
+        }
     }
 
     /// Ends the binding with the code that runs on each batch. What `kernel` captures must follow from

@@ -42,7 +42,10 @@ fn between(mut call: Call) -> Result<Typed> {
     let (value, low) = comparable(call.args[0].clone(), call.args[1].clone(), call.cx)?;
     let (again, high) = comparable(call.args[0].clone(), call.args[2].clone(), call.cx)?;
     if matches!(value.expr, Expr::Column(_)) || value != again || !value.data_type.is_primitive() {
-        return Ok(Typed::new(value.expr.gt_eq(low.expr).and(again.expr.lt_eq(high.expr)), HiveType::Boolean));
+        return Ok(Typed::new(
+            value.expr.gt_eq(low.expr).and(again.expr.lt_eq(high.expr)),
+            HiveType::Boolean,
+        ));
     }
     // What is computed is computed once: it may be `rand()`.
     call.args = [value, low, high].map(grouping_key).into();

@@ -3,8 +3,8 @@
 use arrow::array::{Array, ArrayRef, BooleanArray, make_comparator, new_null_array};
 use arrow::buffer::BooleanBuffer;
 use arrow::compute::kernels::cmp::eq;
-use arrow::compute::{SortOptions, nullif};
 use arrow::compute::kernels::zip::zip;
+use arrow::compute::{SortOptions, nullif};
 use datafusion::common::tree_node::TreeNode;
 use datafusion::logical_expr::{Case, Expr};
 use hql_parser::HiveType;
@@ -122,7 +122,12 @@ fn null_if(mut call: Call) -> Result<Typed> {
     let (key, other) = comparable(value.clone(), call.args.remove(1), call.cx)?;
     if key.expr != value.expr {
         let null = Typed::null_of(&value.data_type);
-        return Ok(case(None, vec![(key.expr.eq(other.expr), null.expr)], Some(value.expr.into()), value.data_type));
+        return Ok(case(
+            None,
+            vec![(key.expr.eq(other.expr), null.expr)],
+            Some(value.expr.into()),
+            value.data_type,
+        ));
     }
     call.args.push(grouping_key(other));
     Ok(call.kernel(value.data_type, |args| {

@@ -45,6 +45,10 @@ fn like(mut call: Call) -> Result<Typed> {
 
 fn like_list(mut call: Call, operator: Operator) -> Result<Typed> {
     call.convert_all(&[STRING.text_only()])?;
+    // Unlike in a chain of `OR`, one NULL among the patterns outweighs a match.
+    if call.args.iter().any(Typed::is_null) {
+        return Ok(Typed::null_of(&HiveType::Boolean));
+    }
     call.check_repeatable(0)?;
     let text = call.args.remove(0);
     let tests = call

@@ -6,8 +6,8 @@ select k, count(*), count(i), sum(i), avg(i), sum(d), avg(d), min(d), max(k) fro
 --> c	1	1	7	7.0	0.25	0.250000	0.25	c
 select count(*), sum(i), max(k), collect_list(i), percentile(i, 0.5) from t where i > 9;
 --> 0	NULL	NULL	[]	NULL
-select count(null), sum(null), max(null), sum('1.5') from t;
---> 0	NULL	NULL	7.5
+select count(null), sum(null), max(null), sum('1.5'), sum('a'), avg('a') from t;
+--> 0	NULL	NULL	7.5	0.0	NULL
 select sum(true);
 --> FAILED: must be a number
 

@@ -16,5 +16,5 @@ select if(x > 0, x, assert_true(false)), coalesce(x, assert_true(x is null)) fro
 select assert_true(x < 2) from (select explode(array(1, 2)) x) t;
 --> FAILED: assertion failed
 
-select 'abc' like 'a%', 'abc' like '_b_', 'a%c' like 'a\%c', 'abc' like 'a\%c', 'é\n' like '__', 'abc' like any ('x%', '%c'), 'abc' like all ('a%', null);
+select 'abc' like 'a%', 'abc' like '_b_', 'a%c' like 'a\%c', 'abc' like 'a\%c', 'é\n' like '__', 'abc' like any ('x%', '%c'), 'abc' like any ('a%', null);
 --> true	true	true	false	true	true	NULL
