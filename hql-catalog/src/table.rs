@@ -92,12 +92,12 @@ pub struct View {
     /// The names that the query gave its columns when the view was made, one for each of the view's
     /// columns and then partition keys. They find the same columns after a `*` has come to mean more.
     pub query_columns: Vec<String>,
+    /// The value of `hive.support.quoted.identifiers` under which the text was written, if it was set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quoting: Option<String>,
 }
 
 /// A column that got a new name.
-///
-/// To learn what a file's columns are called today, replay a table's renames over their names in
-/// order, skipping any whose `to` the file has already.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rename {
     pub from: String,

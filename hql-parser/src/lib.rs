@@ -46,7 +46,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use keywords::{is_reserved, keywords, quote_name};
 pub use parse::{
     MAX_EXPRESSION_DEPTH, MAX_NESTING, MAX_TYPE_DEPTH, Options, Quoting, parse_expr, parse_query,
-    parse_statement, parse_statement_with,
+    parse_query_with, parse_statement, parse_statement_with,
 };
 pub use script::{Piece, is_complete, split_script};
 pub use types::{Column, HiveType};

@@ -33,6 +33,17 @@ pub enum Quoting {
     Standard,
 }
 
+impl Quoting {
+    /// What a value of `hive.support.quoted.identifiers` selects.
+    pub fn from_setting(value: &str) -> Self {
+        match value.to_ascii_lowercase().as_str() {
+            "none" => Self::None,
+            "standard" => Self::Standard,
+            _ => Self::Column,
+        }
+    }
+}
+
 /// The settings that change how text is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -57,7 +68,12 @@ pub fn parse_statement_with(text: &str, options: Options) -> Result<Statement> {
 
 /// Parses a query, such as the text of a view.
 pub fn parse_query(text: &str) -> Result<Query> {
-    parse(text, Options::default(), Rule::whole_query, build::query)
+    parse_query_with(text, Options::default())
+}
+
+/// As [`parse_query`], under other settings.
+pub fn parse_query_with(text: &str, options: Options) -> Result<Query> {
+    parse(text, options, Rule::whole_query, build::query)
 }
 
 /// Parses an expression, such as the text of a constraint.

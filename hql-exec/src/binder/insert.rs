@@ -212,8 +212,8 @@ fn collide(a: &Write, b: &Write) -> bool {
             Target::Table { table, partition, .. },
             Target::Table { table: other, partition: other_partition, .. },
         ) => {
-            let overlap =
-                partition.iter().zip(other_partition).all(|(a, b)| a.is_none() || b.is_none() || a == b);
+            // Where dynamic keys lead both to one partition, it gets the rows of both.
+            let overlap = partition == other_partition;
             table.name == other.name && overlap && (a.mode == Mode::Overwrite || b.mode == Mode::Overwrite)
         }
         (Target::Directory { location, .. }, Target::Directory { location: other, .. }) => location == other,

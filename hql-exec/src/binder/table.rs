@@ -74,7 +74,12 @@ impl Binder<'_> {
                 return Err(Error::semantic("Sampling percentage should be between 0 and 100"));
             }
             ast::Sample::Percent(percent) => Sample::Percent(percent),
-            ast::Sample::Rows(rows) => Sample::Rows(rows),
+            // Hive counts rows in each split, and by default a split combines all small files.
+            ast::Sample::Rows(count) => {
+                let options = ScanOptions { sample: Some(Sample::Rows(count)), ..ScanOptions::default() };
+                let rows = self.scan(table, options)?;
+                return Ok(Relation::new(plan::limit(rows.plan.clone(), 0, count), rows.columns().to_vec()));
+            }
             ast::Sample::Bytes(bytes) => Sample::Bytes(bytes),
         };
         self.scan(table, ScanOptions { sample: Some(sample), ..ScanOptions::default() })
@@ -150,7 +155,8 @@ impl Binder<'_> {
 
     /// The columns that the view had when it was made, whatever its `*` has come to mean since.
     fn view_columns(&mut self, table: &Table, view: &View) -> Result<Relation> {
-        let rows = self.query(&hql_parser::parse_query(&view.text)?)?;
+        let quoting = view.quoting.as_deref().map(hql_parser::Quoting::from_setting).unwrap_or_default();
+        let rows = self.query(&hql_parser::parse_query_with(&view.text, hql_parser::Options { quoting })?)?;
         let mut by_name: HashMap<&str, Vec<&Named>> = HashMap::new();
         for column in rows.columns().iter().rev() {
             by_name.entry(&column.name).or_default().push(column);

@@ -4,7 +4,7 @@ use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder};
 use hql_catalog::{Database, Edit, Owner, Storage, Table, TableKind};
 use hql_parser::Column;
 use hql_parser::ast::{ColumnDef, CreateTable, Ident, Like, Query, StoredAs};
-use hql_storage::Location;
+use hql_storage::{Location, ParquetFormat};
 
 use super::columns::{check_columns, find_column};
 use super::folders::folder_name;
@@ -12,7 +12,7 @@ use super::storage::{bind_buckets, bind_skew, check_format};
 use crate::binder::Binder;
 use crate::commit::Change;
 use crate::write::{Mode, Target, Write};
-use crate::{Error, Result, Session};
+use crate::{Error, PathKind, Result, Session};
 
 /// The property in which Hive keeps the time of a table's last change of definition.
 pub(super) const LAST_DDL_TIME: &str = "transient_lastDdlTime";
@@ -100,9 +100,7 @@ impl Session {
     fn bind_like(&self, create: &CreateTable, like: &Like, table: &mut Table) -> Result<()> {
         let source = match like {
             Like::Table(name) => self.named_table(name)?,
-            Like::File { format, .. } => {
-                return Err(Error::unsupported("CREATE TABLE LIKE FILE").at(format.span));
-            }
+            Like::File { format, path } => return self.bind_like_file(create, format, path, table),
         };
         table.columns = source.columns.clone();
         if create.partition_keys.is_empty() {
@@ -129,6 +127,28 @@ impl Session {
         };
         table.properties.extend(source.properties.clone().into_iter().filter(|(key, _)| is_of_format(key)));
         table.properties.insert("bucketing_version".into(), source.bucketing_version().to_string());
+        Ok(())
+    }
+
+    fn bind_like_file(
+        &self,
+        create: &CreateTable,
+        format: &Ident,
+        path: &str,
+        table: &mut Table,
+    ) -> Result<()> {
+        if format.name != "parquet" {
+            return Err(Error::unsupported(format!("CREATE TABLE LIKE FILE {format}")).at(format.span));
+        }
+        let location = self.resolve_path(path, PathKind::Default)?;
+        let file = self.store().data_files(&location)?.into_iter().find(|file| file.size > 0);
+        let file = file.ok_or_else(|| {
+            Error::semantic(format!("Invalid path: No files matching path {}", location.uri()))
+        })?;
+        table.columns = ParquetFormat::columns_of(&*self.store().open(&file.location)?)?;
+        if create.stored_as.is_none() && create.row_format.is_none() {
+            table.storage = self.bind_storage(None, Some(&StoredAs::Named(format.clone())))?;
+        }
         Ok(())
     }
 

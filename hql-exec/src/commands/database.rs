@@ -102,7 +102,7 @@ impl Session {
         Ok(())
     }
 
-    fn bind_stored_location(&self, text: &str) -> Result<String> {
+    pub(super) fn bind_stored_location(&self, text: &str) -> Result<String> {
         Ok(self.stored_location(&self.bind_location(text)?))
     }
 }

@@ -20,6 +20,11 @@ pub(super) fn folder_name(name: &str) -> String {
     name.chars().map(encode).collect()
 }
 
+/// Whether a path, or a location in the catalog, starts at a root.
+pub(super) fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || Location::has_scheme(path)
+}
+
 impl Session {
     /// Fails unless `name` may be given to a database or a table.
     pub(super) fn check_object_name(&self, name: &str, written: &Ident) -> Result<()> {

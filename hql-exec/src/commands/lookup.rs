@@ -6,6 +6,7 @@ use hql_catalog::{Database, KeyFilter, Partition, PartitionLocation, Properties,
 use hql_parser::ast::{Ident, ObjectName};
 use hql_storage::{FileFormat, Location};
 
+use super::folders::is_absolute;
 use super::{partition_name, resolve_format};
 use crate::{Error, Result, Session};
 
@@ -83,11 +84,7 @@ impl Session {
 
     /// The place that a location in the catalog stands for.
     pub(crate) fn located(&self, stored: &str) -> Result<Location> {
-        if stored.starts_with('/') || Location::has_scheme(stored) {
-            Ok(Location::parse(stored)?)
-        } else {
-            Ok(self.warehouse().join(stored))
-        }
+        if is_absolute(stored) { Ok(Location::parse(stored)?) } else { Ok(self.warehouse().join(stored)) }
     }
 
     /// A location as the catalog keeps it: relative to the warehouse if it is inside.
@@ -137,8 +134,7 @@ impl Session {
         let storage = partition.map_or(&table.storage, |partition| partition.storage(table));
         let mut format = self.storage_format(storage, &table.properties)?;
         if let FileFormat::Parquet(parquet) = &mut format {
-            parquet.renames =
-                table.renames.iter().map(|rename| (rename.from.clone(), rename.to.clone())).collect();
+            parquet.renames = super::storage::renames_of(table);
         }
         Ok(format)
     }

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use hql_catalog::{Partition, Properties, Table, TableKind};
 
-use crate::{Result, Session};
+use crate::{Error, Result, Session};
 
 /// Sizes and times of the data files in some folders, as they are now.
 #[derive(Default)]
@@ -69,7 +69,12 @@ impl Session {
     pub(super) fn parameters(&self, table: &Table, partition: Option<&Partition>) -> Result<Properties> {
         let mut properties = partition.map_or(&table.properties, |partition| &partition.properties).clone();
         if table.view().is_none() {
-            self.summarise_files(table, partition)?.update(&mut properties);
+            match self.summarise_files(table, partition) {
+                Ok(files) => files.update(&mut properties),
+                // The description is how a user finds out where the files were meant to be.
+                Err(Error::Storage(error)) => self.warn(format!("The files are not counted. {error}")),
+                Err(error) => return Err(error),
+            }
         }
         match partition {
             Some(partition) => {

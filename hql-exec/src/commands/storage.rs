@@ -104,6 +104,11 @@ pub(super) fn names_its_columns(storage: &Storage) -> bool {
     matches!(simple_name(&storage.serde), "ParquetHiveSerDe" | "AvroSerDe")
 }
 
+/// A table's renames of columns, as a Parquet reader takes them.
+pub(super) fn renames_of(table: &Table) -> Vec<(String, String)> {
+    table.renames.iter().map(|rename| (rename.from.clone(), rename.to.clone())).collect()
+}
+
 impl Session {
     /// The storage that these clauses describe, with Hive's defaults for what they leave out.
     pub(crate) fn bind_storage(

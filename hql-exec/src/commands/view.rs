@@ -8,6 +8,8 @@ use crate::binder::Binder;
 use crate::commit::Change;
 use crate::{Error, Result, Session};
 
+const QUOTING: &str = "hive.support.quoted.identifiers";
+
 impl Session {
     pub(super) fn create_view(&self, create: &CreateView) -> Result<()> {
         let name = self.table_name(&create.name);
@@ -61,6 +63,12 @@ impl Session {
         view.kind = TableKind::View(View {
             text: query.text.clone(),
             database: self.database().into(),
+            quoting: self
+                .settings()
+                .is_set(QUOTING)
+                .then(|| self.settings().get(QUOTING))
+                .flatten()
+                .map(String::from),
             query_columns: view.columns.iter().map(|column| column.name.clone()).collect(),
         });
         check_table(view).map_err(|error| error.at(query.node.span))

@@ -53,12 +53,7 @@ impl Session {
 
     pub(crate) fn parser_options(&self) -> hql_parser::Options {
         let setting = self.settings.get("hive.support.quoted.identifiers").unwrap_or_default();
-        let quoting = match setting.to_ascii_lowercase().as_str() {
-            "none" => Quoting::None,
-            "standard" => Quoting::Standard,
-            _ => Quoting::Column,
-        };
-        hql_parser::Options { quoting }
+        hql_parser::Options { quoting: Quoting::from_setting(setting) }
     }
 
     fn undefined_variable(&self, name: &str, text: &str) -> Error {

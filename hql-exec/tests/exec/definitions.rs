@@ -48,7 +48,7 @@ fn show_create_table_makes_the_same_table() {
         r"create table t (a int comment 'it\'s; \\ \u0024{x}\n') comment 'a\tb' tblproperties ('k\'' = '\u0001')",
     );
     check_round_trip(
-        "create table t (s struct<`end`:array<int> comment 'c', m:map<string,uniontype<int,timestamp with local time zone>>>)",
+        "create table t (s struct<`end`:array<int>, m:map<string,uniontype<int,timestamp with local time zone>>>)",
     );
     check_round_trip(
         r"create table t (a int, b string) clustered by (a) sorted by (b desc) into 4 buckets

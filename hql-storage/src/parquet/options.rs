@@ -1,5 +1,7 @@
 //! The properties of a Parquet table, checked once and kept as plain data.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Properties, Result};
@@ -67,6 +69,20 @@ impl Default for ParquetFormat {
 }
 
 impl ParquetFormat {
+    /// The position of each of a file's fields, by the name that its column has after the renames.
+    pub fn present_names<'a>(&self, fields: impl IntoIterator<Item = &'a str>) -> HashMap<String, usize> {
+        let written: Vec<_> = fields.into_iter().map(str::to_lowercase).collect();
+        let mut names: HashMap<_, _> = written.iter().cloned().zip(0..written.len()).rev().collect();
+        for (from, to) in &self.renames {
+            let Some(index) = names.remove(from) else { continue };
+            // A file that has the new name is newer than the rename, so the field is another column
+            // that has since taken one of the old names.
+            let name = if names.contains_key(to) { &written[index] } else { to };
+            names.entry(name.clone()).or_insert(index);
+        }
+        names
+    }
+
     /// The format that a table's properties describe, with Hive's `parquet.…` and `hive.parquet.…`
     /// settings among them.
     pub fn from_properties(properties: &Properties) -> Result<Self> {

@@ -6,9 +6,10 @@ use std::mem::discriminant;
 use hql_catalog::{ConstraintKind, Edit, Partition, Rename, Table};
 use hql_parser::ast::{AlterAction, ColumnDef, ColumnPosition, ExprKind, Ident};
 use hql_parser::{Column, HiveType, parse_expr, quote_name};
+use hql_storage::ParquetFormat;
 
 use crate::commands::columns::find_column;
-use crate::commands::storage::names_its_columns;
+use crate::commands::storage::{names_its_columns, renames_of};
 use crate::commit::Change;
 use crate::{Error, Result, Session};
 
@@ -256,21 +257,13 @@ impl Session {
     }
 }
 
-/// The first of the renames that, replayed over today's names, would leave one of them changed.
+/// The first rename that would make a reader take a column of a new file for another.
 fn first_disturbing_rename(table: &Table) -> Option<usize> {
-    let mut names: Vec<_> = table.columns.iter().map(|column| (&column.name, None)).collect();
-    for (index, Rename { from, to }) in table.renames.iter().enumerate() {
-        if !names.iter().any(|(name, _)| *name == to)
-            && let Some((name, first)) = names.iter_mut().find(|(name, _)| *name == from)
-        {
-            (*name, *first) = (to, first.or(Some(index)));
-        }
-    }
-    names
-        .iter()
-        .zip(&table.columns)
-        .find(|((name, _), column)| **name != column.name)
-        .and_then(|((_, first), _)| *first)
+    let format = ParquetFormat { renames: renames_of(table), ..ParquetFormat::default() };
+    let read = format.present_names(table.columns.iter().map(|column| column.name.as_str()));
+    let (_, misread) =
+        (0..).zip(&table.columns).find(|(index, column)| read.get(&column.name) != Some(index))?;
+    table.renames.iter().position(|rename| rename.from == misread.name)
 }
 
 fn rename_in_condition(text: &str, from: &str, to: &str) -> Result<String> {

@@ -12,6 +12,7 @@ use crate::commands::analyze::COLUMN_STATISTICS;
 use crate::commands::columns::find_column;
 use crate::commands::create_table::{LAST_DDL_TIME, check_table, set_properties};
 use crate::commands::database::bind_owner;
+use crate::commands::folders::is_absolute;
 use crate::commands::storage::{bind_bucket_count, bind_buckets, bind_skew, set_file_format, set_serde};
 use crate::commit::Change;
 use crate::{Error, Result, Session};
@@ -25,11 +26,11 @@ impl Session {
     ) -> Result<()> {
         let mut new = old.clone();
         self.redefine(&mut new, action)?;
+        check_table(&new)?;
         if changes_columns(action) {
             self.check_column_change(old, None, &new, action)?;
             self.follow_column_change(change, old, &mut new, action)?;
         }
-        check_table(&new)?;
         if old.flag("transactional") && !new.flag("transactional") {
             return Err(Error::semantic("TBLPROPERTIES with 'transactional'='true' cannot be unset"));
         }
@@ -90,6 +91,11 @@ impl Session {
             AlterAction::SetLocation(_) => vec![self.named_partition(table, spec)?],
             _ => self.named_partitions(table, spec)?,
         };
+        if self.bind_partition_spec(table, spec)?.contains(&None)
+            && !self.settings().bool("hive.exec.dynamic.partition")
+        {
+            return Err(Error::semantic("Dynamic partition is disabled: give each key a value"));
+        }
         if cascades(action) {
             return Err(Error::semantic("CASCADE applies to a whole table, and takes no PARTITION"));
         }
@@ -124,12 +130,12 @@ impl Session {
         let storage = &mut table.storage;
         match action {
             SetProperties(properties) => set_properties(table, properties),
-            UnsetProperties { keys, if_exists } => self.unset_properties(table, keys, *if_exists)?,
+            UnsetProperties { keys, if_exists } => unset_properties(table, keys, *if_exists)?,
             SetOwner(owner) => table.owner = Some(bind_owner(owner)),
             SetQuery(query) => self.bind_view_query(table, query)?,
             AddConstraint(constraint) => self.add_constraints(table, std::slice::from_ref(constraint))?,
             DropConstraint(name) => drop_constraint(table, name)?,
-            SetLocation(text) => table.location = Some(self.stored_location(&self.bind_location(text)?)),
+            SetLocation(text) => table.location = Some(self.bind_new_location(text)?),
             SetFileFormat(stored_as) => set_file_format(storage, stored_as)?,
             SetSerde { class, properties } => set_serde(storage, class, properties)?,
             SetSerdeProperties(properties) => storage.serde_properties.extend(properties.iter().cloned()),
@@ -175,19 +181,30 @@ impl Session {
         Ok(())
     }
 
-    fn unset_properties(&self, table: &mut Table, keys: &[String], if_exists: bool) -> Result<()> {
-        for key in keys {
-            if key == "EXTERNAL" && table.kind == TableKind::External {
-                table.kind = TableKind::Managed;
-            } else if table.properties.remove(key).is_none() && !self.ignores_missing(if_exists) {
-                return Err(Error::semantic(format!(
-                    "The following property {key} does not exist in {}",
-                    table.name
-                )));
-            }
+    /// A path that depended on the current folder would leave the table empty without a word.
+    fn bind_new_location(&self, text: &str) -> Result<String> {
+        if !is_absolute(text) {
+            return Err(Error::semantic(format!(
+                "{text} is not absolute. Please specify a complete absolute uri"
+            )));
         }
-        Ok(())
+        self.bind_stored_location(text)
     }
+}
+
+fn unset_properties(table: &mut Table, keys: &[String], if_exists: bool) -> Result<()> {
+    for key in keys {
+        if key == "EXTERNAL" && table.kind == TableKind::External {
+            table.kind = TableKind::Managed;
+        } else if table.properties.remove(key).is_none() && !if_exists {
+            return Err(Error::semantic(format!(
+                "The following property {key} does not exist in {}",
+                table.name
+            ))
+            .with_help("UNSET TBLPROPERTIES IF EXISTS passes over it"));
+        }
+    }
+    Ok(())
 }
 
 fn drop_constraint(table: &mut Table, name: &Ident) -> Result<()> {

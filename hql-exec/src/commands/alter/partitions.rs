@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hql_catalog::{Edit, Layout, Partition, PartitionLocation, Table, TableKind};
 use hql_parser::ast::{ObjectName, PartitionFilter, PartitionSpec};
 
+use crate::commands::folders::is_absolute;
 use crate::commands::partition_name;
 use crate::commands::partition_spec::partition_not_found;
 use crate::commit::{Change, Disposal};
@@ -50,7 +51,7 @@ impl Session {
     /// As in Hive, a relative path starts at the table's folder.
     fn bind_partition_location(&self, table: &Table, text: &str) -> Result<hql_storage::Location> {
         let folder = self.table_location(table)?;
-        match text.is_empty() || text.starts_with('/') || hql_storage::Location::has_scheme(text) {
+        match text.is_empty() || is_absolute(text) {
             true => self.bind_location(text),
             false => Ok(folder.join(text)),
         }

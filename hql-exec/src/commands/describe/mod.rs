@@ -39,11 +39,9 @@ impl Sheet {
 
     fn columns<'a>(&mut self, columns: impl IntoIterator<Item = &'a Column>) {
         for column in columns {
-            self.row(
-                &column.name,
-                &column.data_type,
-                one_line(column.comment.as_deref().unwrap_or_default()),
-            );
+            let mut comment = column.comment.as_deref().unwrap_or_default().lines().map(one_line);
+            self.row(&column.name, &column.data_type, comment.next().unwrap_or_default());
+            comment.for_each(|line| self.row("", "", line));
         }
     }
 

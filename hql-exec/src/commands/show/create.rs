@@ -166,7 +166,7 @@ fn constraint_text(constraint: &Constraint) -> String {
     format!("CONSTRAINT {} {rule} {enabled} NOVALIDATE {rely}", quoted_name(&constraint.name))
 }
 
-/// A type as it is declared: unlike its display, with struct fields quoted and commented.
+/// A type as it is declared: unlike its display, with struct fields quoted.
 fn type_text(data_type: &HiveType) -> String {
     match data_type {
         HiveType::Array(item) => format!("array<{}>", type_text(item)),
@@ -175,9 +175,8 @@ fn type_text(data_type: &HiveType) -> String {
             format!("uniontype<{}>", members.iter().map(type_text).collect::<Vec<_>>().join(","))
         }
         HiveType::Struct(fields) => {
-            let field = |field: &Column| {
-                format!("{}:{}{}", quoted_name(&field.name), type_text(&field.data_type), comment_text(field))
-            };
+            let field =
+                |field: &Column| format!("{}:{}", quoted_name(&field.name), type_text(&field.data_type));
             format!("struct<{}>", fields.iter().map(field).collect::<Vec<_>>().join(","))
         }
         primitive => primitive.to_string(),

@@ -2,11 +2,11 @@ create table numbers (n int);
 insert into numbers values (1), (2), (3);
 insert into numbers values (4), (5), (6);
 
--- Rows are counted in each file, before any filter.
-select n from numbers tablesample (2 rows) where n > 1;
+-- Rows are counted across the files, before any filter.
+select n from numbers tablesample (4 rows) where n > 1;
 --> 2
+--> 3
 --> 4
---> 5
 
 -- A sample by size takes small files whole.
 select n from numbers tablesample (1 percent);

@@ -29,6 +29,7 @@ alter table t change d d int;
 alter table t replace columns (k bigint, l string, m int, n string);
 select * from t;
 --> 1	x	2	NULL
+--> Warning: lost the digits after the point
 
 -- An external table's definition describes files that others write, so its columns may move.
 create external table e (a string, b string);

@@ -28,6 +28,18 @@ create table if not exists computed as select 1 as other;
 select count(*) from computed;
 --> 1
 
+-- LIKE FILE takes the columns of a Parquet file, or of the first in a folder.
+create table nested stored as parquet location '${tmp}/nested' as
+select 1Y as a, 2.5 as b, timestamp '2024-01-01 10:00:00' as c, map('k', array(named_struct('d', date '2024-01-01'))) as e;
+create external table found like file parquet '${tmp}/nested' location '${tmp}/nested';
+describe found;
+--> a	tinyint
+--> b	decimal(2,1)
+--> c	timestamp
+--> e	map<string,array<struct<d:date>>>
+select * from found;
+--> 1	2.5	2024-01-01 10:00:00	{"k":[{"d":"2024-01-01"}]}
+
 -- Partition columns come from the query, wherever they stand in it.
 create table by_name partitioned by (name) as select name, id from source;
 show partitions by_name;
@@ -44,7 +56,7 @@ create table bad (id int) as select 1;
 create table bad location '${hiveconf:hive.metastore.warehouse.dir}/computed' as select 1 as id;
 --> FAILED: non-empty directory
 create table bad as select assert_true(id > 1) is null as b from source;
---> FAILED: ASSERT_TRUE
+--> FAILED: assertion failed
 show tables like 'bad';
 
 -- What a dropped external table left does not become rows of a new table.

@@ -45,3 +45,12 @@ drop table nowhere;
 set hive.exec.drop.ignorenonexistent=false;
 drop table nowhere;
 --> FAILED: Table not found nowhere
+
+-- A table whose files cannot be read can still be described.
+create external table acid (id int) location '${tmp}/acid' tblproperties ('note' = 'old');
+!mkdir ${tmp}/acid/base_0000001;
+show tblproperties acid ('note');
+--> old
+--> Warning: not counted ACID
+alter table acid set location 'acid';
+--> FAILED: is not absolute

@@ -16,6 +16,8 @@ show columns in sales_2023 't*';
 show tblproperties sales_2023 ('owner');
 --> me
 alter table sales_2023 unset tblproperties ('owner');
+alter table sales_2023 unset tblproperties ('owner');
+--> FAILED: property owner does not exist
 show tblproperties sales_2023 ('owner');
 --> Table default.sales_2023 does not have property: owner
 show functions like 'concat*';

@@ -55,3 +55,10 @@ create or replace view priced as select id from items;
 --> FAILED: has partitions
 create view bad partitioned on (id) as select id, price from items;
 --> FAILED: Rightmost columns
+
+-- A view's text is always read under the quoting that it was written in.
+set hive.support.quoted.identifiers=standard;
+create view quoted as select "id" from items where id = 1;
+set hive.support.quoted.identifiers=column;
+select * from quoted;
+--> 1

@@ -1,6 +1,5 @@
 //! An open Parquet file: its footer, which of its fields is which column, and its pages.
 
-use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::ops::Range;
 use std::sync::Arc;
@@ -131,15 +130,7 @@ fn match_fields(fields: &[TypePtr], format: &ParquetFormat, spec: &ScanSpec) -> 
     if format.by_index {
         return (0..spec.columns.len()).map(|index| (index < fields.len()).then_some(index)).collect();
     }
-    let mut names: HashMap<_, _> =
-        fields.iter().enumerate().rev().map(|(index, field)| (field.name().to_lowercase(), index)).collect();
-    for (from, to) in &format.renames {
-        if !names.contains_key(to)
-            && let Some(index) = names.remove(from)
-        {
-            names.insert(to.clone(), index);
-        }
-    }
+    let names = format.present_names(fields.iter().map(|field| field.name()));
     let find = |name: &String| names.get(name).or_else(|| names.get(&name.to_lowercase())).copied();
     spec.columns.iter().map(|column| find(&column.name)).collect()
 }

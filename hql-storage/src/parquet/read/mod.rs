@@ -3,6 +3,7 @@
 mod clock;
 mod column;
 mod convert;
+mod declare;
 mod file;
 mod flat;
 mod group;
