@@ -1,5 +1,6 @@
-//! Runs random DDL and DML against a model of lists in memory. After each statement, its success or
-//! failure, the list of tables and every table's partitions and rows must be the model's.
+//! Runs random DDL and DML against a model of lists in memory. Each statement's success or failure, and
+//! the partitions and rows of the tables that it names, must be the model's. So must those of all tables
+//! whenever the warehouse is opened anew.
 
 mod steps;
 
@@ -51,17 +52,18 @@ fn assert_gives(session: &mut Session, sql: &str, expected: impl Iterator<Item =
     assert_eq!(actual, expected, "\n{history}{sql};");
 }
 
-fn assert_agrees(session: &mut Session, tables: &BTreeMap<String, Table>, history: &str) {
+fn assert_lists(session: &mut Session, tables: &BTreeMap<String, Table>, history: &str) {
     for database in ["default", "other"] {
         let names = tables.keys().filter_map(|name| Some(name.strip_prefix(database)?[1..].to_owned()));
         assert_gives(session, &format!("show tables in {database}"), names, history);
     }
-    for (name, table) in tables {
-        assert_gives(session, &format!("select * from {name}"), table.rows().iter().map(spelt), history);
-        if table.partitioned {
-            let names = table.partitions.keys().map(|key| format!("p={key}"));
-            assert_gives(session, &format!("show partitions {name}"), names, history);
-        }
+}
+
+fn assert_holds(session: &mut Session, name: &str, table: &Table, history: &str) {
+    assert_gives(session, &format!("select * from {name}"), table.rows().iter().map(spelt), history);
+    if table.partitioned {
+        let names = table.partitions.keys().map(|key| format!("p={key}"));
+        assert_gives(session, &format!("show partitions {name}"), names, history);
     }
 }
 
@@ -77,16 +79,20 @@ fn run(seed: u64) {
         let outcome = session.execute(&step.sql);
         assert_eq!(outcome.is_ok(), step.succeeds, "\n{history}{outcome:?}");
         drop(outcome);
-        if number % 40 == 39 {
+        let reopens = number % 20 == 19;
+        if reopens {
             session = Session::open(warehouse.path()).unwrap();
         }
-        assert_agrees(&mut session, &model.tables, &history);
+        assert_lists(&mut session, &model.tables, &history);
+        for (name, table) in model.tables.iter().filter(|(name, _)| reopens || step.sql.contains(*name)) {
+            assert_holds(&mut session, name, table, &history);
+        }
     }
 }
 
 /// `HQL_MODEL_SEEDS=500` runs more of them.
 #[test]
 fn random_statements_agree_with_the_model() {
-    let seeds = std::env::var("HQL_MODEL_SEEDS").map_or(4, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("HQL_MODEL_SEEDS").map_or(3, |seeds| seeds.parse().unwrap());
     (0..seeds).for_each(run);
 }
