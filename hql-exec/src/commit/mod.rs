@@ -15,6 +15,7 @@ mod lease;
 mod locks;
 mod plan;
 mod protect;
+mod reserve;
 mod staging;
 mod statement;
 mod trash;
@@ -35,6 +36,7 @@ impl Session {
         self.commits.with_running(|running| {
             self.commit_alone(running, change)?;
             self.expire_trash(running);
+            self.keep_reserve();
             Ok(())
         })
     }

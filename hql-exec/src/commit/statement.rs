@@ -77,6 +77,7 @@ impl Session {
         if !std::mem::replace(&mut self.commits.has_swept, true) || !writes.is_empty() {
             self.sweep_staging();
         }
+        self.use_reserve_for(statement);
         let staging = Staging::new(self.store().clone(), self.state_folder());
         let mut running =
             Running { text: self.commits.text.clone(), writes, reads: Vec::new(), write_lock: None, staging };

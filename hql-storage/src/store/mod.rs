@@ -5,6 +5,7 @@ mod local;
 
 use std::io::{self, Read, Write};
 use std::sync::Arc;
+use std::thread;
 use std::time::SystemTime;
 
 use self::local::LocalFiles;
@@ -51,8 +52,8 @@ trait FileSystem: Sync {
 /// Called with the action and its place before each step that changes anything; an error fails the step.
 type Interceptor = dyn Fn(&'static str, &Location) -> io::Result<()> + Send + Sync;
 
-/// Syncing a whole file system also waits for other programs' writes, so it pays only from this many files.
-const MANY_FILES: usize = 32;
+/// Syncing a whole file system also waits for other programs' writes, so it pays only for more files than this.
+const FILES_AT_ONCE: usize = 32;
 
 /// Reads, writes, lists and moves files, wherever their [`Location`] says they are. Cheap to clone.
 #[derive(Clone, Default)]
@@ -163,24 +164,40 @@ impl Store {
     /// Makes the contents of these files, and the names in these folders, survive a power cut.
     /// Those that are missing are skipped.
     pub fn sync<'a>(&self, locations: impl IntoIterator<Item = &'a Location>) -> Result<()> {
-        let locations: Vec<_> = locations.into_iter().collect();
-        let mut synced = Vec::new();
-        for location in &locations {
-            self.change("sync", location, |files| {
-                if locations.len() >= MANY_FILES {
-                    let Some(volume) = unless_missing(files.volume(location))? else { return Ok(()) };
-                    if synced.contains(&volume) {
-                        return Ok(());
-                    }
-                    if files.sync_volume(location)? {
-                        synced.push(volume);
-                        return Ok(());
-                    }
+        let mut locations: Vec<_> = locations.into_iter().collect();
+        locations.iter().try_for_each(|location| self.announce("sync", location))?;
+        if locations.len() > FILES_AT_ONCE {
+            locations = self.sync_volumes(locations)?;
+        }
+        let sync = |location| self.read("sync", location, |files| unless_missing(files.sync(location)).map(drop));
+        // Syncs that are asked for together share one flush of the disk.
+        locations.chunks(FILES_AT_ONCE).filter_map(<[_]>::split_first).try_for_each(|(first, others)| {
+            thread::scope(|scope| {
+                let start = |&location| thread::Builder::new().spawn_scoped(scope, move || sync(location));
+                let threads: Vec<_> = others.iter().map(start).collect();
+                sync(first)?;
+                threads.into_iter().zip(others).try_for_each(|(thread, location)| match thread.map(|thread| thread.join()) {
+                    Ok(Ok(result)) => result,
+                    _ => sync(location),
+                })
+            })
+        })
+    }
+
+    /// Syncs the whole of each file system, where that can be done. Gives the locations that are left.
+    fn sync_volumes<'a>(&self, locations: Vec<&'a Location>) -> Result<Vec<&'a Location>> {
+        let (mut synced, mut left) = (Vec::new(), Vec::new());
+        for location in locations {
+            self.read("sync", location, |files| {
+                match unless_missing(files.volume(location))? {
+                    Some(volume) if synced.contains(&volume) => {}
+                    Some(volume) if files.sync_volume(location)? => synced.push(volume),
+                    _ => left.push(location),
                 }
-                unless_missing(files.sync(location)).map(drop)
+                Ok(())
             })?;
         }
-        Ok(())
+        Ok(left)
     }
 
     /// The file system that `location` is on, or would be on if it were created.

@@ -148,7 +148,8 @@ fn is_atomic(setup: &str, statement: &str) {
     let old = state(&site, &mut session);
     let (succeeded, steps) = attempt(&site, statement, Fault::IoError, usize::MAX);
     let new = state(&site, &mut session);
-    assert!(succeeded && steps > 0 && old != new);
+    assert!(succeeded, "{:?}", try_run(&mut session, statement));
+    assert!(steps > 0 && old != new);
 
     // One site serves for as long as the statement leaves it as it was, so each attempt also shows that
     // the one before was cleared away.

@@ -1,0 +1,36 @@
+//! A little room, set aside so that a full disk can still be freed: even deleting needs a lock and a record.
+
+use std::fs;
+
+use hql_parser::ast::{AlterAction, Statement};
+
+use crate::Session;
+
+const RESERVE_BYTES: usize = 256 << 10;
+
+impl Session {
+    /// Sets the room aside, if it is not already and there is any to spare.
+    pub(super) fn keep_reserve(&self) {
+        let file = self.state_folder().join("reserve");
+        if fs::metadata(file.as_str()).is_err() && !self.is_nearly_full() {
+            let _ = fs::write(file.as_str(), vec![0; RESERVE_BYTES]);
+        }
+    }
+
+    /// Gives the room up, if `statement` needs it and will free more.
+    pub(super) fn use_reserve_for(&self, statement: &Statement) {
+        let frees_room = match statement {
+            Statement::PurgeTrash(_) | Statement::DropTable { purge: true, .. } => true,
+            Statement::AlterTable(alter) => matches!(alter.action, AlterAction::DropPartitions { purge: true, .. }),
+            _ => false,
+        };
+        if frees_room && self.is_nearly_full() {
+            let _ = fs::remove_file(self.state_folder().join("reserve").as_str());
+        }
+    }
+
+    fn is_nearly_full(&self) -> bool {
+        rustix::fs::statvfs(self.warehouse().as_str())
+            .is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < 2 * RESERVE_BYTES as u64)
+    }
+}
