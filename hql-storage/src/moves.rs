@@ -110,9 +110,11 @@ impl Step {
             Action::CreateFolder => arrived.is_folder,
             Action::Hide { .. } => true,
             Action::Show { from, size, modified } => {
-                let is_original =
-                    |entry: Entry| entry.is_folder || (entry.size, entry.modified) == (*size, *modified);
-                arrived.size == *size && !store.stat(from)?.is_some_and(is_original)
+                // A link may lead elsewhere once it has moved.
+                let is_original = |entry: Entry| {
+                    entry.is_folder || entry.is_link || (entry.size, entry.modified) == (*size, *modified)
+                };
+                (arrived.is_link || arrived.size == *size) && !store.stat(from)?.is_some_and(is_original)
             }
         })
     }

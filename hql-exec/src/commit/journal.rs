@@ -35,9 +35,14 @@ impl Session {
         Ok(id)
     }
 
+    /// The records of commits that are under way or abandoned.
+    pub(super) fn intents(&self) -> Result<Vec<Record>> {
+        Ok(self.catalog().records(KIND)?)
+    }
+
     /// Makes sure that no commit has left `scopes`, which the caller has just locked, half changed.
     pub(super) fn recover(&self, scopes: &[Scope]) -> Result<()> {
-        for record in self.catalog().records(KIND)? {
+        for record in self.intents()? {
             if overlap(&body::<Intent>(&record)?.scopes, scopes) {
                 let _one_commit = self.lock_commits()?;
                 return self.undo_abandoned(scopes).map(drop);
@@ -62,7 +67,7 @@ impl Session {
     /// that this gives must be applied before they change again.
     pub(super) fn undo_abandoned(&self, scopes: &[Scope]) -> Result<Vec<Edit>> {
         let mut uncleared = Vec::new();
-        for record in self.catalog().records(KIND)? {
+        for record in self.intents()? {
             match self.undo(&record) {
                 Ok(edit) => uncleared.extend(edit),
                 Err(error) => {

@@ -60,7 +60,6 @@ impl Session {
             return self.apply(&moves, &edits).inspect_err(|_| drop(moves.undo(self.store())));
         }
 
-        self.catalog().check(&edits)?;
         let intent = self.record_intent(running, &moves)?;
         edits.push(journal::clear(intent));
         // Until the outcome is settled, the staging folder may hold the only copy of a table's files.
@@ -92,8 +91,8 @@ impl Session {
             let (FileChange::Add { from, wanted: to } | FileChange::Rename { from, to }) = file else {
                 continue;
             };
-            if store.volume(from)? != store.volume(to)? && store.exists(from)? {
-                let copy = running.staging.new_place(to)?;
+            if store.volume(&from.join(".."))? != store.volume(&to.join(".."))? && store.exists(from)? {
+                let copy = running.staging.new_place(&plan::beside(to))?;
                 store.copy(from, &copy)?;
                 if store.stat(&copy)?.is_some_and(|copy| copy.is_folder) {
                     unsynced.extend(store.walk(&copy)?.into_iter().map(|entry| entry.location));

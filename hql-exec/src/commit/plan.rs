@@ -150,6 +150,12 @@ impl Planner<'_, '_> {
             self.session.warn(format!("Left {location} as it is: the warehouse is in it"));
             return Ok(());
         }
+        // A mount point cannot be moved, nor can a folder whose parent is someone else's. It is left empty.
+        let parent = location.join("..");
+        let is_fixed = !store.is_writable(&parent) || store.volume(&parent)? != store.volume(location)?;
+        if is_fixed && !entry.is_link && self.protected()?.owner_of(&real).is_none() {
+            return self.clear(location, disposal);
+        }
         self.remove_entry(&entry, &real, disposal)
     }
 
@@ -218,7 +224,7 @@ impl Planner<'_, '_> {
 }
 
 /// A place on the file system where the name of `location` is, even if that is a link to another.
-fn beside(location: &Location) -> Location {
+pub(super) fn beside(location: &Location) -> Location {
     location.join("../.beside")
 }
 

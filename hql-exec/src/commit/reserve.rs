@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use hql_parser::ast::{AlterAction, Statement};
-
 use crate::Session;
 
 const RESERVE_BYTES: usize = 256 << 10;
@@ -17,14 +15,9 @@ impl Session {
         }
     }
 
-    /// Gives the room up, if `statement` needs it and will free more.
-    pub(super) fn use_reserve_for(&self, statement: &Statement) {
-        let frees_room = match statement {
-            Statement::PurgeTrash(_) | Statement::DropTable { purge: true, .. } => true,
-            Statement::AlterTable(alter) => matches!(alter.action, AlterAction::DropPartitions { purge: true, .. }),
-            _ => false,
-        };
-        if frees_room && self.is_nearly_full() {
+    /// Gives the room up if it is needed, for a statement that will free more.
+    pub(super) fn use_reserve(&self) {
+        if self.is_nearly_full() {
             let _ = fs::remove_file(self.state_folder().join("reserve").as_str());
         }
     }

@@ -33,6 +33,8 @@ pub(super) struct Running {
     pub text: String,
     /// What it may change.
     pub writes: Vec<Scope>,
+    /// Whether it says `PURGE`.
+    pub purges: bool,
     pub reads: Vec<Lock>,
     write_lock: Option<Lock>,
     /// Last, so that nobody waits for a lock while large files are deleted.
@@ -77,14 +79,14 @@ impl Session {
         if !std::mem::replace(&mut self.commits.has_swept, true) || !writes.is_empty() {
             self.sweep_staging();
         }
-        self.use_reserve_for(statement);
+        let purges = purges(statement);
+        if purges {
+            self.use_reserve();
+        }
         let staging = Staging::new(self.store().clone(), self.state_folder());
         let mut running =
-            Running { text: self.commits.text.clone(), writes, reads: Vec::new(), write_lock: None, staging };
+            Running { text: self.commits.text.clone(), writes, purges, reads: Vec::new(), write_lock: None, staging };
         running.write_lock = self.lock(&running, Mode::Write, running.writes.clone())?;
-        if running.write_lock.is_some() {
-            self.recover(&running.writes)?;
-        }
 
         let _ending = Ending(self.commits.running.clone());
         *slot(&self.commits.running) = Some(running);
@@ -107,8 +109,7 @@ impl Session {
             return Ok(());
         }
         let scopes = vec![if running.reads.len() < MOST_READ_LOCKS { scope } else { Scope::WAREHOUSE }];
-        let lock = self.lock(running, Mode::Read, scopes.clone())?;
-        self.recover(&scopes)?;
+        let lock = self.lock(running, Mode::Read, scopes)?;
         running.reads.extend(lock);
         Ok(())
     }
@@ -161,6 +162,14 @@ impl Session {
 
     fn is_temporary(&self, name: &TableName) -> bool {
         self.catalog().temporary_tables().iter().any(|table| table.name == *name)
+    }
+}
+
+fn purges(statement: &Statement) -> bool {
+    match statement {
+        Statement::PurgeTrash(_) | Statement::DropTable { purge: true, .. } => true,
+        Statement::AlterTable(alter) => matches!(alter.action, AlterAction::DropPartitions { purge: true, .. }),
+        _ => false,
     }
 }
 

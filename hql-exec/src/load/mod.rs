@@ -78,8 +78,10 @@ impl Session {
                 .map_err(|error| error.at(load.path_span))?;
             remarks.note(source, &checked);
             let is_inside = store.real_location(&source.join(".."))?.starts_with(&real_folder);
-            // An overwrite removes a source that is already in the folder, and a link would break if it moved.
-            let is_kept = load.local || (is_inside && load.overwrite);
+            // An overwrite removes a source that is already in the folder, `/dev/stdin` is not ours to
+            // take away, and a link would break if it moved.
+            let is_device = source.parent().is_some_and(|folder| folder.as_str() == "/dev");
+            let is_kept = load.local || is_device || (is_inside && load.overwrite);
             let arriving = if checked.is_converted {
                 staged
             } else if is_kept || file.is_link {

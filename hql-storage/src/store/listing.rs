@@ -3,12 +3,16 @@
 use std::io;
 
 use glob::{MatchOptions, Pattern};
+use rayon::prelude::*;
 
 use super::{Entry, Store};
 use crate::{Error, Location, Result};
 
 /// The most patterns that the `{a,b}` choices of one glob may expand into.
 const MOST_ALTERNATIVES: usize = 10_000;
+
+/// From this many entries, a folder is worth walking on several threads.
+const MANY_ENTRIES: usize = 64;
 
 impl Store {
     /// The data files of a table or partition, subfolders included, by name.
@@ -39,14 +43,17 @@ impl Store {
     /// Every file and folder inside `folder`, at any depth and hidden or not, each folder before what it
     /// holds. Links to folders are not followed.
     pub fn walk(&self, folder: &Location) -> Result<Vec<Entry>> {
-        let mut found = Vec::new();
-        for entry in self.list(folder)? {
-            let inside =
-                if entry.is_folder && !entry.is_link { self.walk(&entry.location)? } else { Vec::new() };
-            found.push(entry);
-            found.extend(inside);
-        }
-        Ok(found)
+        let expand = |entry: Entry| {
+            let inside = if entry.is_folder && !entry.is_link { self.walk(&entry.location)? } else { Vec::new() };
+            Ok(std::iter::once(entry).chain(inside))
+        };
+        let entries = self.list(folder)?;
+        let found: Result<Vec<_>> = if entries.len() < MANY_ENTRIES {
+            entries.into_iter().map(expand).collect()
+        } else {
+            entries.into_par_iter().map(expand).collect()
+        };
+        Ok(found?.into_iter().flatten().collect())
     }
 
     /// The files and folders that match Hadoop's `*`, `?`, `[a-z]`, `[^a]` and `{a,b}`, by name.

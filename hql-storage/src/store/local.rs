@@ -15,7 +15,13 @@ pub(super) struct LocalFiles;
 
 impl FileSystem for LocalFiles {
     fn stat(&self, location: &Location) -> io::Result<Entry> {
-        entry(location.clone(), fs::symlink_metadata(location.as_str())?)
+        let own = fs::symlink_metadata(location.as_str())?;
+        // A link to nothing still takes up its name, and can be moved.
+        let target = unless_missing(followed(location, &own))?.unwrap_or_else(|| own.clone());
+        if !(target.is_file() || target.is_dir() || target.is_symlink()) {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is a pipe or a device, not a file"));
+        }
+        entry(location.clone(), &own, &target)
     }
 
     fn list(&self, folder: &Location) -> io::Result<Vec<Entry>> {
@@ -25,9 +31,12 @@ impl FileSystem for LocalFiles {
             let name = child.file_name();
             let name = name.to_str().ok_or_else(|| io::Error::other(Error::not_unicode(&child.path())))?;
             // Left out: what has just gone, a link to nothing, and pipes and devices, which would hang a read.
-            let Some(metadata) = unless_missing(child.metadata())? else { continue };
-            if metadata.is_file() || metadata.is_dir() || metadata.is_symlink() {
-                entries.extend(unless_missing(entry(folder.join(name), metadata))?);
+            let Some(own) = unless_missing(child.metadata())? else { continue };
+            let location = folder.join(name);
+            if let Some(target) = unless_missing(followed(&location, &own))?
+                && (target.is_file() || target.is_dir())
+            {
+                entries.push(entry(location, &own, &target)?);
             }
         }
         Ok(entries)
@@ -110,12 +119,13 @@ impl FileSystem for LocalFiles {
     }
 }
 
-fn entry(location: Location, own: Metadata) -> io::Result<Entry> {
-    let is_link = own.is_symlink();
-    let metadata = if is_link { fs::metadata(location.as_str())? } else { own };
-    let is_folder = metadata.is_dir();
-    let size = if is_folder { 0 } else { metadata.len() };
-    Ok(Entry { location, size, modified: metadata.modified()?, is_folder, is_link })
+fn followed(location: &Location, own: &Metadata) -> io::Result<Metadata> {
+    if own.is_symlink() { fs::metadata(location.as_str()) } else { Ok(own.clone()) }
+}
+
+fn entry(location: Location, own: &Metadata, target: &Metadata) -> io::Result<Entry> {
+    let size = if target.is_file() { target.len() } else { 0 };
+    Ok(Entry { location, size, modified: target.modified()?, is_folder: target.is_dir(), is_link: own.is_symlink() })
 }
 
 struct LocalFile {

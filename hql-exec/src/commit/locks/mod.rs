@@ -40,7 +40,7 @@ enum Hold {
         ticket: u64,
         lease: Lease,
     },
-    /// A reader that can write nothing, not even a request, keeps all commits out instead.
+    /// Keeps all commits out.
     NoCommits {
         _turn: Turn,
     },
@@ -92,22 +92,32 @@ impl Drop for Turn {
 }
 
 impl Session {
-    /// Waits for one lock on all of `scopes`. There is none if there is nothing to lock.
+    /// Waits for one lock on all of `scopes`, if there are any, and leaves them whole.
     pub(super) fn lock(&self, running: &Running, mode: Mode, scopes: Vec<Scope>) -> Result<Option<Lock>> {
         if scopes.is_empty() {
             return Ok(None);
         }
-        match self.queue_for(running, mode, scopes.clone()) {
-            Err(error) if mode == Mode::Read && cannot_write(&error) => {
-                self.recover(&scopes)?;
-                match self.take_turn("commit", File::try_lock_shared) {
-                    Ok(turn) => Ok(Some(Lock { scopes, hold: Hold::NoCommits { _turn: turn } })),
-                    // Nothing was ever committed in this place.
-                    Err(error) if cannot_write(&error) => Ok(None),
-                    Err(error) => Err(error),
-                }
-            }
+        match self.queue_for(running, mode, scopes) {
+            Err(error) if mode == Mode::Read && cannot_write(&error) => self.hold_off_commits(),
+            Ok(lock) if mode != Mode::Exclusive => self.recover(&lock.scopes).map(|()| Some(lock)),
             lock => lock.map(Some),
+        }
+    }
+
+    /// The lock of a reader that can write nothing, not even a request.
+    fn hold_off_commits(&self) -> Result<Option<Lock>> {
+        let scopes = vec![Scope::WAREHOUSE];
+        loop {
+            let recovered = self.intents()?;
+            self.recover(&scopes)?;
+            let turn = match self.take_turn("commit", File::try_lock_shared) {
+                // Nothing was ever committed in this place.
+                Err(error) if cannot_write(&error) => return Ok(None),
+                turn => turn?,
+            };
+            if self.intents()?.iter().all(|intent| recovered.contains(intent)) {
+                return Ok(Some(Lock { scopes, hold: Hold::NoCommits { _turn: turn } }));
+            }
         }
     }
 

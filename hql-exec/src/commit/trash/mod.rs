@@ -107,7 +107,7 @@ impl Session {
             edits.extend(strike_out(id));
         }
         let is_worth_keeping = !removed.items.is_empty() || (only_drops(&change.edits) && !removed.is_purged);
-        if !is_worth_keeping || !self.keeps_trash() {
+        if !is_worth_keeping || running.purges || !self.keeps_trash() {
             return Ok(edits);
         }
 

@@ -51,6 +51,8 @@ cases! {
         => "insert overwrite table t values (9)";
     insert_into_partitions: PARTITIONED => "insert into t values (8, 2), (9, 3)";
     insert_overwrite_partitions: PARTITIONED => "insert overwrite table t values (8, 2), (9, 3)";
+    insert_overwrite_of_a_relative_link: "create table t (n int) location '${here}/linked'"
+        => "insert overwrite table t values (9)";
     multi_insert: PLAIN, "create table u (n int)"
         => "from t insert overwrite table t select max(n) insert into table u select min(n)";
     insert_directory: PLAIN, "insert overwrite directory '${here}/out' select 1"
@@ -114,6 +116,8 @@ fn prepare(setup: &str) -> (Site, Session) {
     let site = Site::new();
     site.write("in/a", "1\n2\n");
     site.write("in/b", "3\n4\n");
+    site.write("linked/own", "7\n");
+    std::os::unix::fs::symlink("../in/a", site.path("linked/link")).unwrap();
     site.write("far/in/c", "5\x012\n6\x013\n");
     let mut session = site.session();
     run(&mut session, setup);

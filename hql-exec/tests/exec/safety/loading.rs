@@ -135,3 +135,11 @@ fn a_named_input_format_is_converted() {
     run(&mut session, script);
     assert_eq!(site.files()["warehouse/t/000000_0"], b"1,ada\n");
 }
+
+#[test]
+fn a_pipe_is_refused_rather_than_waited_for() {
+    let (site, mut session) = site("");
+    assert!(std::process::Command::new("mkfifo").arg(site.path("in/pipe")).status().unwrap().success());
+    assert_fails(&mut session, "load data inpath '${here}/in/pipe' into table t", "it is a pipe or a device");
+    assert_eq!(run(&mut session, "load data inpath '${here}/in' into table t; select count(*) from t"), ["2"]);
+}

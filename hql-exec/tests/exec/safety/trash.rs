@@ -36,6 +36,7 @@ fn purge_and_temporary_tables_skip_the_trash() {
         create table b tblproperties ('auto.purge'='true') as select 1 n; truncate table b; drop table b;
         create table c partitioned by (p) as select 1 n, 2 p; alter table c drop partition (p=2) purge;
         create temporary table d as select 1 n; insert overwrite table d values (2); drop table d;
+        create external table x (n int); drop table x purge;
         create table e as select 1 n; set hql.trash.age=0; drop table e;
         show trash";
     assert_eq!(run(&mut site.session(), script), [""; 0]);
