@@ -84,8 +84,14 @@ impl Session {
             self.use_reserve();
         }
         let staging = Staging::new(self.store().clone(), self.state_folder());
-        let mut running =
-            Running { text: self.commits.text.clone(), writes, purges, reads: Vec::new(), write_lock: None, staging };
+        let mut running = Running {
+            text: self.commits.text.clone(),
+            writes,
+            purges,
+            reads: Vec::new(),
+            write_lock: None,
+            staging,
+        };
         running.write_lock = self.lock(&running, Mode::Write, running.writes.clone())?;
 
         let _ending = Ending(self.commits.running.clone());
@@ -168,7 +174,9 @@ impl Session {
 fn purges(statement: &Statement) -> bool {
     match statement {
         Statement::PurgeTrash(_) | Statement::DropTable { purge: true, .. } => true,
-        Statement::AlterTable(alter) => matches!(alter.action, AlterAction::DropPartitions { purge: true, .. }),
+        Statement::AlterTable(alter) => {
+            matches!(alter.action, AlterAction::DropPartitions { purge: true, .. })
+        }
         _ => false,
     }
 }

@@ -44,7 +44,8 @@ impl Store {
     /// holds. Links to folders are not followed.
     pub fn walk(&self, folder: &Location) -> Result<Vec<Entry>> {
         let expand = |entry: Entry| {
-            let inside = if entry.is_folder && !entry.is_link { self.walk(&entry.location)? } else { Vec::new() };
+            let inside =
+                if entry.is_folder && !entry.is_link { self.walk(&entry.location)? } else { Vec::new() };
             Ok(std::iter::once(entry).chain(inside))
         };
         let entries = self.list(folder)?;

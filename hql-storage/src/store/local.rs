@@ -125,7 +125,13 @@ fn followed(location: &Location, own: &Metadata) -> io::Result<Metadata> {
 
 fn entry(location: Location, own: &Metadata, target: &Metadata) -> io::Result<Entry> {
     let size = if target.is_file() { target.len() } else { 0 };
-    Ok(Entry { location, size, modified: target.modified()?, is_folder: target.is_dir(), is_link: own.is_symlink() })
+    Ok(Entry {
+        location,
+        size,
+        modified: target.modified()?,
+        is_folder: target.is_dir(),
+        is_link: own.is_symlink(),
+    })
 }
 
 struct LocalFile {

@@ -169,16 +169,19 @@ impl Store {
         if locations.len() > FILES_AT_ONCE {
             locations = self.sync_volumes(locations)?;
         }
-        let sync = |location| self.read("sync", location, |files| unless_missing(files.sync(location)).map(drop));
+        let sync =
+            |location| self.read("sync", location, |files| unless_missing(files.sync(location)).map(drop));
         // Syncs that are asked for together share one flush of the disk.
         locations.chunks(FILES_AT_ONCE).filter_map(<[_]>::split_first).try_for_each(|(first, others)| {
             thread::scope(|scope| {
                 let start = |&location| thread::Builder::new().spawn_scoped(scope, move || sync(location));
                 let threads: Vec<_> = others.iter().map(start).collect();
                 sync(first)?;
-                threads.into_iter().zip(others).try_for_each(|(thread, location)| match thread.map(|thread| thread.join()) {
-                    Ok(Ok(result)) => result,
-                    _ => sync(location),
+                threads.into_iter().zip(others).try_for_each(|(thread, location)| {
+                    match thread.map(|thread| thread.join()) {
+                        Ok(Ok(result)) => result,
+                        _ => sync(location),
+                    }
                 })
             })
         })

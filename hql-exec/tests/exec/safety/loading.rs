@@ -141,5 +141,8 @@ fn a_pipe_is_refused_rather_than_waited_for() {
     let (site, mut session) = site("");
     assert!(std::process::Command::new("mkfifo").arg(site.path("in/pipe")).status().unwrap().success());
     assert_fails(&mut session, "load data inpath '${here}/in/pipe' into table t", "it is a pipe or a device");
-    assert_eq!(run(&mut session, "load data inpath '${here}/in' into table t; select count(*) from t"), ["2"]);
+    assert_eq!(
+        run(&mut session, "load data inpath '${here}/in' into table t; select count(*) from t"),
+        ["2"]
+    );
 }
