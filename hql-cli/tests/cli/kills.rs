@@ -6,7 +6,7 @@ use std::time::Instant;
 use std::{fs, thread};
 
 use hql_exec::{Output, Session};
-use proptest::prelude::RngCore;
+use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use crate::sandbox::Sandbox;
