@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, ListArray};
 use arrow::datatypes::DataType;
-use arrow::row::{Row, RowConverter, Rows, SortField};
 use datafusion::common::ScalarValue;
 use datafusion::error::Result as EngineResult;
 use datafusion::logical_expr::{Accumulator, EmitTo, GroupsAccumulator};
@@ -15,6 +14,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::summary::{filtered, for_valid_rows, scalars};
 use super::udaf::Method;
+use super::values::{Encoded, Fixed, Values};
 use crate::Result;
 use crate::frame::Lists;
 
@@ -34,17 +34,19 @@ impl Method for Bag {
     }
 
     fn for_groups(&self) -> Result<Box<dyn GroupsAccumulator>> {
-        Ok(Box::new(Groups {
-            bag: self.clone(),
-            store: Store::new(self.converter()?, self.distinct),
-            count: 0,
-        }))
+        match self.item.primitive_width() {
+            Some(4) => self.groups::<Fixed<i32>>(),
+            Some(8) => self.groups::<Fixed<i64>>(),
+            Some(16) => self.groups::<Fixed<i128>>(),
+            _ => self.groups::<Encoded>(),
+        }
     }
 
     fn for_frame(&self, sliding: bool) -> Result<Box<dyn Accumulator>> {
-        // A value that leaves a sliding frame may still be in it, so duplicates go only at the end.
-        let store = Store::new(self.converter()?, self.distinct && !sliding);
-        Ok(Box::new(Frame { bag: self.clone(), store, gone: 0 }))
+        match self.item.primitive_width() {
+            Some(8) => self.frame::<Fixed<i64>>(sliding),
+            _ => self.frame::<Encoded>(sliding),
+        }
     }
 
     fn over_lists(&self, lists: &ListArray) -> Result<ArrayRef> {
@@ -53,48 +55,50 @@ impl Method for Bag {
 }
 
 impl Bag {
-    fn converter(&self) -> Result<Arc<RowConverter>> {
-        Ok(Arc::new(RowConverter::new(vec![SortField::new(self.item.clone())])?))
+    fn groups<V: Values>(&self) -> Result<Box<dyn GroupsAccumulator>> {
+        Ok(Box::new(Groups { bag: self.clone(), store: Store::new(V::new(&self.item)?, self.distinct), count: 0 }))
+    }
+
+    fn frame<V: Values>(&self, sliding: bool) -> Result<Box<dyn Accumulator>> {
+        // A value that leaves a sliding frame may still be in it, so duplicates go only at the end.
+        let store = Store::new(V::new(&self.item)?, self.distinct && !sliding);
+        Ok(Box::new(Frame { bag: self.clone(), store, gone: 0 }))
     }
 }
 
-/// The values of all groups in one buffer, in Arrow's row format: any type is bytes there, and none
-/// keeps its input batch alive.
-struct Store {
-    converter: Arc<RowConverter>,
-    values: Rows,
+/// The values of all groups in one list.
+struct Store<V> {
+    values: V,
     groups: Vec<u32>,
     /// The position and hash of each value, if duplicates are dropped.
     seen: Option<HashTable<(u32, u32)>>,
     hasher: DefaultHashBuilder,
 }
 
-impl Store {
-    fn new(converter: Arc<RowConverter>, distinct: bool) -> Self {
-        let (values, seen) = (converter.empty_rows(0, 0), distinct.then(HashTable::new));
-        Self { converter, values, groups: Vec::new(), seen, hasher: DefaultHashBuilder::default() }
+impl<V: Values> Store<V> {
+    fn new(values: V, distinct: bool) -> Self {
+        Self { values, groups: Vec::new(), seen: distinct.then(HashTable::new), hasher: Default::default() }
     }
 
-    fn push(&mut self, group: usize, value: Row) {
+    #[inline]
+    fn push(&mut self, group: usize, from: &V, at: usize) {
         let group = group as u32;
         if let Some(seen) = &mut self.seen {
-            let hash = self.hasher.hash_one((group, value.data())) as u32;
+            let hash = self.hasher.hash_one((group, from.get(at))) as u32;
             let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-            let is_same = |&(at, known): &(u32, u32)| {
-                known == hash && self.groups[at as usize] == group && self.values.row(at as usize) == value
+            let is_same = |&(held, known): &(u32, u32)| {
+                known == hash && self.groups[held as usize] == group && self.values.get(held as usize) == from.get(at)
             };
-            let Entry::Vacant(slot) = seen.entry(spread(hash), is_same, |(_, hash)| spread(*hash)) else {
-                return;
-            };
+            let Entry::Vacant(slot) = seen.entry(spread(hash), is_same, |(_, hash)| spread(*hash)) else { return };
             slot.insert((self.groups.len() as u32, hash));
         }
-        self.values.push(value);
+        self.values.push(from, at);
         self.groups.push(group);
     }
 
-    fn add(&mut self, values: &ArrayRef, group_of: &dyn Fn(usize) -> usize) -> Result<()> {
-        let rows = self.converter.convert_columns(std::slice::from_ref(values))?;
-        for_valid_rows(values, |row| self.push(group_of(row), rows.row(row)));
+    fn add(&mut self, array: &ArrayRef, group_of: &dyn Fn(usize) -> usize) -> Result<()> {
+        let values = self.values.read(array)?;
+        for_valid_rows(array, |row| self.push(group_of(row), &values, row));
         Ok(())
     }
 
@@ -108,9 +112,9 @@ impl Store {
 
     /// A new store without the first `values` values and the first `groups` groups.
     fn without(&self, values: usize, groups: usize, distinct: bool) -> Self {
-        let mut rest = Self::new(Arc::clone(&self.converter), distinct);
+        let mut rest = Self::new(self.values.emptied(), distinct);
         for (at, group) in self.groups.iter().enumerate().skip(values) {
-            (*group as usize).checked_sub(groups).inspect(|group| rest.push(*group, self.values.row(at)));
+            (*group as usize).checked_sub(groups).inspect(|group| rest.push(*group, &self.values, at));
         }
         rest
     }
@@ -127,30 +131,27 @@ impl Store {
             total += std::mem::replace(start, total);
             lists.end_row(total, true);
         }
-        let mut order = vec![0; total];
-        for (at, group) in wanted() {
-            order[next[group]] = at;
+        let moves = wanted().map(|(at, group)| {
             next[group] += 1;
-        }
-        lists.into_list(
-            self.converter.convert_rows(order.into_iter().map(|at| self.values.row(at)))?.remove(0),
-        )
+            (at, next[group] - 1)
+        });
+        lists.into_list(self.values.arrange(total, moves)?)
     }
 
     fn bytes(&self) -> usize {
-        self.values.size()
+        self.values.bytes()
             + self.groups.capacity() * 4
             + self.seen.as_ref().map_or(0, HashTable::allocation_size)
     }
 }
 
-struct Groups {
+struct Groups<V> {
     bag: Bag,
-    store: Store,
+    store: Store<V>,
     count: usize,
 }
 
-impl Groups {
+impl<V: Values> Groups<V> {
     fn take(&mut self, emit: EmitTo) -> Result<ArrayRef> {
         let count = if let EmitTo::First(count) = emit { count } else { self.count };
         let lists = self.store.lists(count)?;
@@ -160,7 +161,7 @@ impl Groups {
     }
 }
 
-impl GroupsAccumulator for Groups {
+impl<V: Values> GroupsAccumulator for Groups<V> {
     fn update_batch(
         &mut self,
         values: &[ArrayRef],
@@ -200,14 +201,14 @@ impl GroupsAccumulator for Groups {
     }
 }
 
-struct Frame {
+struct Frame<V> {
     bag: Bag,
-    store: Store,
+    store: Store<V>,
     /// How many of the first values have left the frame since the last result.
     gone: usize,
 }
 
-impl Accumulator for Frame {
+impl<V: Values> Accumulator for Frame<V> {
     fn update_batch(&mut self, values: &[ArrayRef]) -> EngineResult<()> {
         Ok(self.store.add(&values[0], &|_| 0)?)
     }
@@ -244,7 +245,7 @@ impl Accumulator for Frame {
     }
 }
 
-impl fmt::Debug for Frame {
+impl<V> fmt::Debug for Frame<V> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "Bag({})", self.bag.item)
     }

@@ -1,4 +1,4 @@
-//! `count`. It is DataFusion's, but for `DISTINCT` in groups, where that keeps a hash set for each group.
+//! `count`. It is DataFusion's, but for `DISTINCT` in groups, where for most types that keeps a hash set for each group.
 
 use std::sync::Arc;
 
@@ -63,7 +63,7 @@ impl AggregateUDFImpl for CountInOneSet {
     }
 
     fn create_groups_accumulator(&self, args: AccumulatorArgs) -> EngineResult<Box<dyn GroupsAccumulator>> {
-        if self.0.groups_accumulator_supported(args.clone()) {
+        if !args.is_distinct {
             return self.0.create_groups_accumulator(args);
         }
         let bag = Bag {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, BinaryViewArray, new_null_array};
 use arrow::buffer::BooleanBuffer;
-use arrow::compute::cast;
+use arrow::compute::{SortOptions, cast};
 use arrow::datatypes::DataType;
 use arrow::row::{RowConverter, SortField};
 use datafusion::functions_aggregate::min_max::{max_udaf, min_udaf};
@@ -24,7 +24,9 @@ pub(super) fn bind(mut call: Call, greatest: bool) -> Result<Aggregate> {
         Group::Text | Group::Binary => None,
         // DataFusion's kernels disagree among themselves about NaN.
         Group::Nested | Group::Void | Group::Floating => {
-            Some(Arc::new(RowConverter::new(vec![SortField::new(arrow.clone())])?))
+            // A NULL inside a value never helps it to win.
+            let order = SortOptions { descending: false, nulls_first: greatest };
+            Some(Arc::new(RowConverter::new(vec![SortField::new_with_options(arrow.clone(), order)])?))
         }
         _ => {
             let function = if greatest { max_udaf() } else { min_udaf() };

@@ -15,6 +15,7 @@ mod percentile;
 mod sum;
 mod summary;
 mod udaf;
+mod values;
 
 use std::sync::Arc;
 

@@ -80,6 +80,9 @@ fn bind<T: Addend>(
 }
 
 trait Addend: ArrowNativeType {
+    /// Whether the order of additions makes no difference.
+    const IS_EXACT: bool = true;
+
     /// The sum, and whether it overflowed.
     fn plus(self, other: Self) -> (Self, bool);
 }
@@ -91,6 +94,8 @@ impl Addend for i64 {
 }
 
 impl Addend for f64 {
+    const IS_EXACT: bool = false;
+
     fn plus(self, other: Self) -> (Self, bool) {
         (self + other, false)
     }
@@ -108,6 +113,9 @@ struct Total<T> {
     /// Negative for good once the sum has overflowed.
     count: i64,
 }
+
+/// With few groups, each addition would wait for the one before; so neighbouring rows get separate totals.
+const LANES: usize = 4;
 
 const OVERFLOWED: i64 = i64::MIN;
 
@@ -138,7 +146,15 @@ impl<T: Addend, F: Fn(T, i64) -> Option<T> + Clone + Send + Sync + 'static> Summ
         group_of: impl Fn(usize) -> usize,
     ) -> Result<()> {
         let addends: &[T] = &native_values(values)?;
-        for_valid_rows(values, |row| totals[group_of(row)].add(addends[row], 1));
+        if !T::IS_EXACT || totals.len() * LANES * 8 > addends.len() {
+            for_valid_rows(values, |row| totals[group_of(row)].add(addends[row], 1));
+            return Ok(());
+        }
+        let mut lanes = vec![[Total::default(); LANES]; totals.len()];
+        for_valid_rows(values, |row| lanes[group_of(row)][row % LANES].add(addends[row], 1));
+        for (total, lanes) in totals.iter_mut().zip(lanes) {
+            lanes.iter().for_each(|lane| self.combine(total, lane));
+        }
         Ok(())
     }
 

@@ -1,29 +1,35 @@
 //! Casts from and to strings, in the spellings that `hql_storage::value` defines.
 
-use arrow::array::{ArrayRef, AsArray};
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, AsArray, LargeStringArray, OffsetBufferBuilder, StringViewArray};
 use hql_parser::HiveType;
 use hql_storage::value::{Formatter, Style, parse_array};
 
 use crate::Result;
-use crate::frame::{Args, RowIndex};
+use crate::frame::Args;
 
 pub(super) fn parse(args: &Args) -> Result<ArrayRef> {
     parse_strings(args, args.raw(0))
 }
 
 pub(super) fn spell(args: &Args) -> Result<ArrayRef> {
-    let strings = if args.types[0] == HiveType::Boolean {
-        args.map(|value: bool| if value { "TRUE" } else { "FALSE" })?
-    } else {
-        let formatter = Formatter::with_style(args.raw(0), &args.types[0], &args.cx.zone, Style::Cast);
-        let mut bytes = Vec::new();
-        args.text(|RowIndex(row): RowIndex, out: &mut String| {
-            (!formatter.is_null(row)).then(|| {
-                bytes.clear();
-                formatter.write(row, &mut bytes);
-                out.push_str(&String::from_utf8_lossy(&bytes));
-            })
-        })?
+    let strings = match args.types[0] {
+        HiveType::Boolean => args.map(|value: bool| if value { "TRUE" } else { "FALSE" })?,
+        HiveType::Binary => args.text(|bytes: &[u8], out: &mut String| out.push_str(&String::from_utf8_lossy(bytes)))?,
+        _ => {
+            // All rows go into one buffer, which is checked once and then shared by the views.
+            let formatter = Formatter::with_style(args.raw(0), &args.types[0], &args.cx.zone, Style::Cast);
+            let (mut bytes, mut ends) = (Vec::with_capacity(args.rows * 12), OffsetBufferBuilder::new(args.rows));
+            for row in 0..args.rows {
+                let start = bytes.len();
+                if !formatter.is_null(row) {
+                    formatter.write(row, &mut bytes);
+                }
+                ends.push_length(bytes.len() - start);
+            }
+            Arc::new(StringViewArray::from(&LargeStringArray::try_new(ends.finish(), bytes.into(), args.nulls(0))?))
+        }
     };
     parse_strings(args, &strings)
 }

@@ -1,7 +1,7 @@
 //! One batch of a kernel's arguments, and the loops that run a plain function over it.
 
 use arrow::array::{Array, ArrayRef, BinaryViewBuilder, Datum, Scalar, StringViewBuilder, UInt32Array};
-use arrow::buffer::NullBuffer;
+use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::compute::{cast, take};
 use arrow::datatypes::DataType;
 use datafusion::logical_expr::ColumnarValue;
@@ -100,6 +100,11 @@ impl<'a> Args<'a> {
     pub fn nulls(&self, index: usize) -> Option<NullBuffer> {
         let nulls = self.raw(index).logical_nulls().filter(|nulls| nulls.null_count() > 0)?;
         Some(if self.is_constant(index) { NullBuffer::new_null(self.rows) } else { nulls })
+    }
+
+    /// Which rows of the argument are not NULL.
+    pub fn valid(&self, index: usize) -> BooleanBuffer {
+        self.nulls(index).map_or_else(|| BooleanBuffer::new_set(self.rows), NullBuffer::into_inner)
     }
 
     /// Reads one argument by row, for functions with any number of them.

@@ -1,18 +1,21 @@
-//! Functions that choose among their arguments. A branch is evaluated only on the rows that take it.
+//! Functions that choose among their arguments. A branch that is costly or could fail is evaluated only
+//! on the rows that take it.
 
-use arrow::array::{Array, ArrayRef, BooleanArray, make_comparator, new_null_array};
+use arrow::array::{ArrayRef, AsArray, BooleanArray, make_comparator, new_null_array};
 use arrow::buffer::BooleanBuffer;
 use arrow::compute::kernels::cmp::eq;
 use arrow::compute::kernels::zip::zip;
 use arrow::compute::{SortOptions, nullif};
+use arrow::datatypes::ArrowNativeType;
 use datafusion::common::tree_node::TreeNode;
 use datafusion::logical_expr::{Case, Expr};
 use hql_parser::HiveType;
 
 use super::canonical::{Entries, canonical, grouping_key};
 use super::comparison::comparable;
+use super::pick::pick;
 use crate::coercion::{Group, comparison_type};
-use crate::frame::{Args, BOOLEAN, Call, Function, PRIMITIVE, custom};
+use crate::frame::{Args, BOOLEAN, Call, Function, PRIMITIVE, custom, native_values, primitive_array};
 use crate::{Result, Typed};
 
 pub(crate) static FUNCTIONS: &[Function] = &[
@@ -40,6 +43,9 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     custom("assert_true", "test", "NULL if the test is true; otherwise the statement fails.", assert_true),
 ];
 
+/// The most tests and values of a `CASE` that are all computed on every row.
+const MAX_EAGER_PARTS: usize = 8;
+
 /// Gives one type to the results of a `CASE` whose pairs start at `first`, and takes off any `ELSE`.
 fn results(call: &mut Call, first: usize) -> Result<(HiveType, Option<Box<Expr>>)> {
     let count = call.args.len();
@@ -66,7 +72,36 @@ fn case(
 fn searched_case(mut call: Call) -> Result<Typed> {
     let (result, otherwise) = results(&mut call, 0)?;
     (0..call.args.len()).step_by(2).try_for_each(|index| call.convert(index, BOOLEAN))?;
+    // Splitting a batch among the branches costs more than a little arithmetic on rows that do not need it.
+    let later = call.args[1..].iter().map(|arg| &arg.expr).chain(otherwise.as_deref());
+    if later.clone().count() <= MAX_EAGER_PARTS && later.into_iter().all(is_cheap_and_safe) {
+        call.args.push(otherwise.map_or_else(|| Typed::null_of(&result), |last| Typed::new(*last, result.clone())));
+        return Ok(call.kernel(result, first_true));
+    }
     Ok(case(None, pairs(call.args).map(|(test, value)| (test.expr, value.expr)).collect(), otherwise, result))
+}
+
+/// Whether an expression costs about a nanosecond a row, and cannot fail.
+fn is_cheap_and_safe(expr: &Expr) -> bool {
+    const CHEAP: [&str; 7] = ["+", "-", "*", "negative", "between", "if", "when"];
+    const WIDENINGS: [&str; 3] = ["cast<bigint", "cast<double", "cast<decimal"];
+    let has_other_part = expr.exists(|part| {
+        Ok(match part {
+            Expr::Column(_) | Expr::Literal(..) | Expr::BinaryExpr(_) => false,
+            Expr::Not(_) | Expr::IsNull(_) | Expr::IsNotNull(_) => false,
+            Expr::ScalarFunction(call) => {
+                !CHEAP.contains(&call.name()) && !WIDENINGS.iter().any(|cast| call.name().starts_with(cast))
+            }
+            _ => true,
+        })
+    });
+    matches!(has_other_part, Ok(false))
+}
+
+fn first_true(args: &Args) -> Result<ArrayRef> {
+    let last = args.len() - 1;
+    let choice = |test| Ok((args.array(test)?.as_boolean().values() & &args.valid(test), test + 1));
+    pick(args, &(0..last).step_by(2).map(choice).collect::<Result<Vec<_>>>()?, last)
 }
 
 fn simple_case(mut call: Call) -> Result<Typed> {
@@ -103,12 +138,11 @@ fn coalesce(mut call: Call) -> Result<Typed> {
 }
 
 fn first_present(args: &Args) -> Result<ArrayRef> {
-    let mut result = args.array(0)?;
-    for index in 1..args.len() {
-        let Some(nulls) = result.logical_nulls().filter(|nulls| nulls.null_count() > 0) else { break };
-        result = zip(&BooleanArray::new(nulls.into_inner(), None), &result, &*args.datum(index))?;
+    if args.nulls(0).is_none() {
+        return args.array(0);
     }
-    Ok(result)
+    let last = args.len() - 1;
+    pick(args, &Vec::from_iter((0..last).map(|index| (args.valid(index), index))), last)
 }
 
 fn null_if(mut call: Call) -> Result<Typed> {
@@ -145,6 +179,12 @@ fn extreme(mut call: Call, descending: bool) -> Result<Typed> {
     }
     (0..call.args.len()).try_for_each(|index| call.cast(index, &common))?;
     Ok(call.strict_kernel(common, move |args| {
+        match args.result {
+            HiveType::Int | HiveType::Date => return extreme_of::<i32>(args, descending),
+            HiveType::BigInt => return extreme_of::<i64>(args, descending),
+            HiveType::Decimal { .. } | HiveType::Timestamp => return extreme_of::<i128>(args, descending),
+            _ => {}
+        }
         let mut best = args.array(0)?;
         for index in 1..args.len() {
             let next = args.array(index)?;
@@ -155,6 +195,16 @@ fn extreme(mut call: Call, descending: bool) -> Result<Typed> {
         }
         Ok(best)
     }))
+}
+
+fn extreme_of<T: ArrowNativeType + Ord>(args: &Args, greatest: bool) -> Result<ArrayRef> {
+    let (mut best, mut valid) = (native_values::<T>(&args.array(0)?)?.to_vec(), args.valid(0));
+    for index in 1..args.len() {
+        let next = native_values::<T>(&args.array(index)?)?;
+        best.iter_mut().zip(&next).for_each(|(a, b)| *a = if greatest { *b.max(a) } else { *b.min(a) });
+        valid &= &args.valid(index);
+    }
+    primitive_array(best, Some(valid.into()), args.arrow_result)
 }
 
 fn assert_true(mut call: Call) -> Result<Typed> {

@@ -6,7 +6,7 @@ use datafusion::common::ScalarValue;
 use hql_parser::HiveType;
 
 use super::arithmetic::Operation;
-use crate::coercion::digits;
+use crate::coercion::{MAX_PRECISION, digits};
 use crate::decimal::{bounded_type, digit_count, divide, fit, pow10, wide_divide_rounding, wide_pow10};
 use crate::frame::{Args, Call};
 use crate::{Result, Typed};
@@ -22,6 +22,23 @@ pub(super) fn bind(mut call: Call, operation: Operation) -> Result<Typed> {
         Operation::Modulus => bounded_type(whole2, s1.max(s2)),
     };
     let (precision, scale) = digits(&result);
+    // Below the limit, the result's type holds whatever the operands' do, and nothing needs checking.
+    match operation {
+        _ if precision == MAX_PRECISION => {}
+        Operation::Multiply if p1.max(p2) <= 18 => {
+            let product = |a, b| i128::from(a as i64) * i128::from(b as i64);
+            return Ok(call.strict_kernel(result, move |args| args.zip::<i128>(product)));
+        }
+        Operation::Add | Operation::Subtract if call.args.iter().all(|arg| is_free_at(arg, scale)) => {
+            call.cast(0, &HiveType::Decimal { precision: whole1 + scale, scale })?;
+            call.cast(1, &HiveType::Decimal { precision: whole2 + scale, scale })?;
+            return Ok(call.strict_kernel(result, move |args| match operation {
+                Operation::Add => args.zip(i128::wrapping_add),
+                _ => args.zip(i128::wrapping_sub),
+            }));
+        }
+        _ => {}
+    }
     let plan = Plan { operation, s1, s2, precision, scale };
     Ok(call.strict_kernel(result, move |args| plan.in_64_bits(args)?.map_or_else(|| plan.in_full(args), Ok)))
 }
@@ -46,6 +63,11 @@ fn operand(call: &mut Call, index: usize) -> Result<(u8, u8)> {
     let (precision, scale) = digits(call.data_type(index));
     call.cast(index, &HiveType::Decimal { precision, scale })?;
     Ok((precision, scale))
+}
+
+/// Whether bringing an operand to a scale costs nothing on each row.
+fn is_free_at(operand: &Typed, scale: u8) -> bool {
+    operand.as_literal().is_some() || digits(&operand.data_type).1 == scale
 }
 
 /// Both numbers at the larger of their scales.

@@ -14,6 +14,7 @@ mod exact;
 pub(crate) mod like;
 pub(crate) mod logic;
 mod membership;
+mod pick;
 mod substring;
 mod time;
 

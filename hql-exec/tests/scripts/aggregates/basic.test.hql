@@ -20,10 +20,17 @@ select k, sum(distinct i), count(distinct d), collect_list(i), collect_set(i) fr
 --> c	7	1	[7]	[7]
 
 select min(struct(i, k)), max(struct(i, k)), max(array(i)), collect_set(map(k, 1)) from t;
---> {"col1":null,"col2":"b"}	{"col1":7,"col2":"c"}	[7]	[{"a":1},{"b":1},{"c":1}]
+--> {"col1":1,"col2":"a"}	{"col1":7,"col2":"c"}	[7]	[{"a":1},{"b":1},{"c":1}]
 select min(x), max(x) from (select explode(array(1d, double('NaN'), double('-Infinity'))) x) v group by x is null;
 --> -Infinity	NaN
 
 -- A sum wraps if it is of integers, and is NULL if it is of decimals.
 select sum(9223372036854775807L), sum(99999999999999999999999999999999999999BD), sum(30000000000000000000000000000000000000BD) from t;
 --> 9223372036854775803	NULL	NULL
+
+-- Enough rows for several batches, with NULLs and few groups.
+select n % 2, sum(v), sum(v * 0.5), count(distinct v % 10), size(collect_set(v % 10 * 0.5)), percentile(v, 1)
+from (select n, if(n % 3 = 0, null, n) v from (select posexplode(split(space(19999), ' ')) as (n, s)) p) q
+group by n % 2 order by 1;
+--> 0	66653334	33326667.0	5	5	19996.0
+--> 1	66673333	33336666.5	5	5	19999.0

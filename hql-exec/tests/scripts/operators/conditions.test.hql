@@ -18,3 +18,12 @@ select assert_true(x < 2) from (select explode(array(1, 2)) x) t;
 
 select 'abc' like 'a%', 'abc' like '_b_', 'a%c' like 'a\%c', 'abc' like 'a\%c', 'é\n' like '__', 'abc' like any ('x%', '%c'), 'abc' like any ('a%', null);
 --> true	true	true	false	true	true	NULL
+
+-- The first true test wins, in results of every width.
+select case when x > 2 then x when x > 1 then null when x > 0 then 0 end, if(x > 1, x * 0.5, -1), if(x > 1, s, 'a long enough default'),
+  coalesce(s, null, 'none'), nvl(x, 9), greatest(x, 2), least(s, 'b')
+from (select inline(array(struct(1, 'a'), struct(2, null), struct(3, 'a value that is long'), struct(null, 'c'))) as (x, s)) t;
+--> 0	-1.0	a long enough default	a	1	2	a
+--> NULL	1.0	NULL	none	2	2	NULL
+--> 3	1.5	a value that is long	a value that is long	3	3	a value that is long
+--> NULL	-1.0	a long enough default	c	9	NULL	b
