@@ -56,7 +56,11 @@ impl Method for Bag {
 
 impl Bag {
     fn groups<V: Values>(&self) -> Result<Box<dyn GroupsAccumulator>> {
-        Ok(Box::new(Groups { bag: self.clone(), store: Store::new(V::new(&self.item)?, self.distinct), count: 0 }))
+        Ok(Box::new(Groups {
+            bag: self.clone(),
+            store: Store::new(V::new(&self.item)?, self.distinct),
+            count: 0,
+        }))
     }
 
     fn frame<V: Values>(&self, sliding: bool) -> Result<Box<dyn Accumulator>> {
@@ -87,9 +91,13 @@ impl<V: Values> Store<V> {
             let hash = self.hasher.hash_one((group, from.get(at))) as u32;
             let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
             let is_same = |&(held, known): &(u32, u32)| {
-                known == hash && self.groups[held as usize] == group && self.values.get(held as usize) == from.get(at)
+                known == hash
+                    && self.groups[held as usize] == group
+                    && self.values.get(held as usize) == from.get(at)
             };
-            let Entry::Vacant(slot) = seen.entry(spread(hash), is_same, |(_, hash)| spread(*hash)) else { return };
+            let Entry::Vacant(slot) = seen.entry(spread(hash), is_same, |(_, hash)| spread(*hash)) else {
+                return;
+            };
             slot.insert((self.groups.len() as u32, hash));
         }
         self.values.push(from, at);

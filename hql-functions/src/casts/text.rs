@@ -16,11 +16,14 @@ pub(super) fn parse(args: &Args) -> Result<ArrayRef> {
 pub(super) fn spell(args: &Args) -> Result<ArrayRef> {
     let strings = match args.types[0] {
         HiveType::Boolean => args.map(|value: bool| if value { "TRUE" } else { "FALSE" })?,
-        HiveType::Binary => args.text(|bytes: &[u8], out: &mut String| out.push_str(&String::from_utf8_lossy(bytes)))?,
+        HiveType::Binary => {
+            args.text(|bytes: &[u8], out: &mut String| out.push_str(&String::from_utf8_lossy(bytes)))?
+        }
         _ => {
             // All rows go into one buffer, which is checked once and then shared by the views.
             let formatter = Formatter::with_style(args.raw(0), &args.types[0], &args.cx.zone, Style::Cast);
-            let (mut bytes, mut ends) = (Vec::with_capacity(args.rows * 12), OffsetBufferBuilder::new(args.rows));
+            let (mut bytes, mut ends) =
+                (Vec::with_capacity(args.rows * 12), OffsetBufferBuilder::new(args.rows));
             for row in 0..args.rows {
                 let start = bytes.len();
                 if !formatter.is_null(row) {
@@ -28,7 +31,11 @@ pub(super) fn spell(args: &Args) -> Result<ArrayRef> {
                 }
                 ends.push_length(bytes.len() - start);
             }
-            Arc::new(StringViewArray::from(&LargeStringArray::try_new(ends.finish(), bytes.into(), args.nulls(0))?))
+            Arc::new(StringViewArray::from(&LargeStringArray::try_new(
+                ends.finish(),
+                bytes.into(),
+                args.nulls(0),
+            )?))
         }
     };
     parse_strings(args, &strings)

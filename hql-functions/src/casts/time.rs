@@ -4,7 +4,6 @@ use arrow::array::ArrayRef;
 use hql_parser::HiveType;
 use hql_storage::value::{NANOS_PER_DAY, NANOS_PER_SECOND, local_to_instant, split_nanos, write_double};
 
-use super::cast_array;
 use super::number::shortest_decimal;
 use crate::Result;
 use crate::clock::{day_of, representable, to_local};
@@ -57,7 +56,10 @@ pub(super) fn to_number(args: &Args) -> Result<ArrayRef> {
         HiveType::Boolean => args.map(|nanos: i128| nanos != 0),
         HiveType::Float => args.map(|nanos: i128| seconds(nanos) as f32),
         HiveType::Double => args.map(seconds),
-        HiveType::Decimal { .. } => cast_array(&args.map(seconds)?, &HiveType::Double, args.result, args.cx),
+        HiveType::Decimal { .. } => {
+            let mut decimal = shortest_decimal(args.result, write_double);
+            args.map(|nanos: i128| decimal(seconds(nanos)))
+        }
         integer => {
             with_integer!(integer, B => args.map(|nanos: i128| B::try_from(i128::from(split_nanos(nanos).0)).ok()))
         }

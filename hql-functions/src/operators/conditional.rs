@@ -75,7 +75,9 @@ fn searched_case(mut call: Call) -> Result<Typed> {
     // Splitting a batch among the branches costs more than a little arithmetic on rows that do not need it.
     let later = call.args[1..].iter().map(|arg| &arg.expr).chain(otherwise.as_deref());
     if later.clone().count() <= MAX_EAGER_PARTS && later.into_iter().all(is_cheap_and_safe) {
-        call.args.push(otherwise.map_or_else(|| Typed::null_of(&result), |last| Typed::new(*last, result.clone())));
+        call.args.push(
+            otherwise.map_or_else(|| Typed::null_of(&result), |last| Typed::new(*last, result.clone())),
+        );
         return Ok(call.kernel(result, first_true));
     }
     Ok(case(None, pairs(call.args).map(|(test, value)| (test.expr, value.expr)).collect(), otherwise, result))

@@ -17,7 +17,8 @@ pub(super) fn pick(args: &Args, choices: &[(BooleanBuffer, usize)], otherwise: u
         Some(16) => blend::<i128>(args, choices, otherwise),
         _ => {
             let sources: Vec<_> = choices.iter().map(|(_, index)| *index).chain([otherwise]).collect();
-            let place = |source: usize, row| (source, if args.is_constant(sources[source]) { 0 } else { row });
+            let place =
+                |source: usize, row| (source, if args.is_constant(sources[source]) { 0 } else { row });
             let mut places: Vec<_> = (0..args.rows).map(|row| place(choices.len(), row)).collect();
             for (source, (rows, _)) in choices.iter().enumerate().rev() {
                 rows.set_indices().for_each(|row| places[row] = place(source, row));
@@ -28,7 +29,11 @@ pub(super) fn pick(args: &Args, choices: &[(BooleanBuffer, usize)], otherwise: u
     }
 }
 
-fn blend<T: ArrowNativeType>(args: &Args, choices: &[(BooleanBuffer, usize)], otherwise: usize) -> Result<ArrayRef> {
+fn blend<T: ArrowNativeType>(
+    args: &Args,
+    choices: &[(BooleanBuffer, usize)],
+    otherwise: usize,
+) -> Result<ArrayRef> {
     let mut values = match *native_values::<T>(args.raw(otherwise))? {
         [constant] => vec![constant; args.rows],
         ref column => column.to_vec(),

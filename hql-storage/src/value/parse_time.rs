@@ -201,12 +201,13 @@ impl Cursor<'_> {
         let hour = next.after(if is_iso { b'T' } else { b' ' }, 2)?;
         let minute = next.after(b':', 2)?;
         let second = next.after(b':', 2).or(is_iso.then_some(0))?;
-        let before = next.0.len();
-        let nanos =
-            next.after(b'.', 9).map_or(0, |digits| digits * 10u32.pow((10 + next.0.len() - before) as u32));
-        // Digits past the ninth are dropped.
-        next.0 = &next.0
-            [next.0.iter().take_while(|byte| before > next.0.len() && byte.is_ascii_digit()).count()..];
+        let mut nanos = 0;
+        if let Some((digits @ [_, ..], rest)) = next.0.strip_prefix(b".").map(split_digits) {
+            // Digits past the ninth are dropped.
+            let nine = digits.iter().chain(&[b'0'; 8]).take(9);
+            nanos = nine.fold(0, |nanos, digit| nanos * 10 + u32::from(digit - b'0'));
+            next.0 = rest;
+        }
         if hour > 23 || minute > 59 || second > 59 {
             return None;
         }

@@ -13,6 +13,8 @@ select cast(1500 as timestamp), cast(1.5d as timestamp), cast(-0.25 as timestamp
 --> 1970-01-01 00:00:01.5	1970-01-01 00:00:01.5	1969-12-31 23:59:59.75	-2	1.5
 select cast(1.1234567896 as timestamp), cast(timestamp '2020-01-01 00:00:00.123456789' as decimal(20,9));
 --> 1970-01-01 00:00:01.123456789	1577836800.123456700
+select cast('1969-12-31 23:59:59.99999999999999999' as timestamp);
+--> 1969-12-31 23:59:59.999999999
 set hive.int.timestamp.conversion.in.seconds=true;
 select cast(1500 as timestamp), cast(9223372036854775807L as timestamp);
 --> 1970-01-01 00:25:00	NULL
