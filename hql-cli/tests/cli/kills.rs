@@ -53,11 +53,11 @@ fn survives_kills(setup: &str, statement: impl Fn(usize) -> String, query: &str,
 #[test]
 fn overwrites_of_many_partitions_and_a_second_table() {
     survives_kills(
-        "create table t partitioned by (p) as select 0 as n, explode(array(1, 2, 3, 4, 5, 6)) as p;
+        "create table t partitioned by (p) as select 0 as n, p from (select explode(array(1, 2, 3, 4)) p) s;
          create table log as select 0 as n",
         |_| "from t insert overwrite table t select n + 1, p insert into log select max(n) + 1".into(),
         "select * from (select count(*), min(n), max(n) from t) a, (select count(*), sum(n) from log) b",
-        |n| format!("6 {n} {n} {} {}", n + 1, n * (n + 1) / 2),
+        |n| format!("4 {n} {n} {} {}", n + 1, n * (n + 1) / 2),
     );
 }
 

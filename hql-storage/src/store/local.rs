@@ -102,9 +102,14 @@ impl FileSystem for LocalFiles {
         #[cfg(target_os = "linux")]
         {
             use rustix::fs::{AtFlags, StatxFlags, statx};
-            if let Ok(found) = statx(CWD, location.as_str(), AtFlags::empty(), StatxFlags::MNT_ID) {
-                let device = rustix::fs::makedev(found.stx_dev_major, found.stx_dev_minor);
-                return Ok(Volume(device ^ found.stx_mnt_id.rotate_left(44)));
+            match statx(CWD, location.as_str(), AtFlags::empty(), StatxFlags::MNT_ID) {
+                Ok(found) => {
+                    let device = rustix::fs::makedev(found.stx_dev_major, found.stx_dev_minor);
+                    return Ok(Volume(device ^ found.stx_mnt_id.rotate_left(44)));
+                }
+                // Old kernels lack the call.
+                Err(Errno::NOSYS) => {}
+                Err(error) => return Err(error.into()),
             }
         }
         Ok(Volume(fs::metadata(location.as_str())?.dev()))
