@@ -78,7 +78,7 @@ fn print(batch: &RecordBatch, spec: &ScanSpec) -> Vec<Vec<u8>> {
     for (array, &column) in batch.columns().iter().zip(&spec.projection) {
         // The scanner builds arrays without Arrow's checks.
         array.to_data().validate_full().unwrap();
-        let formatter = Formatter::new(array, &spec.columns[column].data_type, &spec.zone).unwrap();
+        let formatter = Formatter::new(array, &spec.columns[column].data_type, &spec.zone);
         for (row, text) in rows.iter_mut().enumerate() {
             formatter.write(row, text);
             text.push(b'\t');
