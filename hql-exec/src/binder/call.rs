@@ -85,7 +85,10 @@ impl Binder<'_> {
         let scope = Scope::of(parameters.iter().zip(args).map(bind).collect::<Result<_>>()?);
         let mut body = Self::apart(&self.surroundings.database);
         body.macros = self.surroundings.macros + 1;
-        self.within(body, |binder| binder.row_expr(&definition.body, &scope)).map_err(Error::without_span)
+        let value = self.within(body, |binder| binder.row_expr(&definition.body, &scope));
+        let value = value.map_err(Error::without_span)?;
+        crate::plan::check_expansion(&value.expr)?;
+        Ok(value)
     }
 }
 

@@ -60,6 +60,8 @@ struct Surroundings {
     ctes: Vec<Rc<CteList>>,
     /// The queries that a subquery may read columns of, outermost first.
     queries: Vec<Scope>,
+    /// How many CTEs are being bound, each for the one before.
+    cte_depth: usize,
     /// How many macros are being expanded.
     macros: usize,
 }

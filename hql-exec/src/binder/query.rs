@@ -1,6 +1,7 @@
 //! Binds a whole query: its CTEs, its body, its order and its limit.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use hql_parser::ast::{self, QueryBody};
@@ -8,7 +9,7 @@ use hql_parser::ast::{self, QueryBody};
 use super::scope::Relation;
 use super::select::Selected;
 use super::{Binder, Surroundings, recurse};
-use crate::{Error, Result};
+use crate::{Error, Result, plan};
 
 /// One `WITH` clause. As in Hive, its CTEs see each other in any order, and one that is never
 /// used is never bound.
@@ -36,7 +37,9 @@ impl Binder<'_> {
                 QueryBody::Select(select) => recurse(|| binder.select(select, &query.order, from))?,
                 body => Selected::all(binder.query_body(body)?),
             };
-            binder.order_and_limit(selected, query)
+            let rows = binder.order_and_limit(selected, query)?;
+            plan::check_size(&rows.plan)?;
+            Ok(rows)
         })
     }
 
@@ -57,8 +60,9 @@ impl Binder<'_> {
         if ctes.is_empty() {
             return bind(self);
         }
-        for (position, cte) in ctes.iter().enumerate() {
-            if ctes[..position].iter().any(|earlier| earlier.name.name == cte.name.name) {
+        let mut names = HashSet::new();
+        for cte in ctes {
+            if !names.insert(&cte.name.name) {
                 return Err(
                     Error::semantic(format!("Ambiguous table alias '{}'", cte.name)).at(cte.name.span)
                 );
@@ -79,8 +83,9 @@ impl Binder<'_> {
             let rows = match state.replace(CteState::Binding) {
                 CteState::Binding => continue,
                 CteState::Bound(rows) => rows,
+                CteState::Unbound if self.surroundings.cte_depth >= plan::MAX_DEPTH => return Err(plan::too_deep()),
                 CteState::Unbound => {
-                    let mut inside = list.around.clone();
+                    let mut inside = Surroundings { cte_depth: self.surroundings.cte_depth + 1, ..list.around.clone() };
                     inside.ctes.push(list.clone());
                     let rows =
                         self.within(inside, |binder| binder.query(&cte.query))?.with_names(&cte.columns)?;

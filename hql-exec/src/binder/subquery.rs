@@ -194,6 +194,7 @@ impl Binder<'_> {
 
     fn join_one_row(&self, subquery: LogicalPlan, rows: &mut LogicalPlan) -> Result<Vec<Expr>> {
         let (joined, values) = plan::join_scalar_subquery(rows.clone(), subquery, &self.ids)?;
+        plan::check_size(&joined)?;
         *rows = joined;
         Ok(values)
     }

@@ -12,6 +12,7 @@
 mod disjunctions;
 mod distinct;
 mod estimate;
+mod filters;
 mod join_graph;
 mod join_order;
 mod key_filters;
@@ -24,9 +25,12 @@ use datafusion::common::Result;
 use datafusion::common::tree_node::{TransformedResult, TreeNode};
 use datafusion::execution::SessionState;
 use datafusion::logical_expr::LogicalPlan;
-use datafusion::optimizer::{self as stock, Optimizer};
+use datafusion::optimizer::{self as stock, Optimizer, OptimizerContext};
 
 pub(crate) use physical::{physical_plan, physical_rules};
+
+/// From this many columns on, planning takes longer than most queries do.
+const WIDE: usize = 1000;
 
 static PUSH_DOWN: LazyLock<Optimizer> = LazyLock::new(|| {
     Optimizer::with_rules(vec![
@@ -36,7 +40,7 @@ static PUSH_DOWN: LazyLock<Optimizer> = LazyLock::new(|| {
         Arc::new(stock::eliminate_limit::EliminateLimit::new()),
         Arc::new(stock::eliminate_outer_join::EliminateOuterJoin::new()),
         Arc::new(stock::push_down_limit::PushDownLimit::new()),
-        Arc::new(stock::push_down_filter::PushDownFilter::new()),
+        Arc::new(filters::PushDownFilters),
     ])
 });
 
@@ -57,5 +61,9 @@ pub(crate) fn push_down(plan: LogicalPlan, state: &SessionState) -> Result<Logic
 
 /// The logical steps after files are listed.
 pub(crate) fn arrange(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> {
-    TRIM.optimize(join_order::order_joins(plan)?, state, |_, _| {})
+    let plan = join_order::order_joins(plan)?;
+    // A pass costs the square of a plan's width, and those after the first only tidy up.
+    let is_wide = plan.exists(|node| Ok(matches!(node, LogicalPlan::Projection(wide) if wide.expr.len() > WIDE)))?;
+    let one_pass = OptimizerContext::new().with_max_passes(1);
+    TRIM.optimize(plan, if is_wide { &one_pass } else { state }, |_, _| {})
 }

@@ -29,7 +29,8 @@ pub(crate) fn columns(plan: &LogicalPlan) -> Vec<Expr> {
 }
 
 pub(crate) fn project(input: LogicalPlan, exprs: Vec<Expr>) -> Result<LogicalPlan> {
-    Projection::try_new(exprs, Arc::new(input)).map(LogicalPlan::Projection)
+    let schema = super::schema::projected(input.schema(), &exprs)?;
+    Projection::try_new_with_schema(exprs, Arc::new(input), Arc::new(schema)).map(LogicalPlan::Projection)
 }
 
 /// All of `input`'s columns, then `more`.

@@ -12,6 +12,8 @@ mod exprs;
 mod nodes;
 mod repeatable;
 mod require;
+mod schema;
+mod size;
 
 pub(crate) use build::*;
 pub(crate) use constant::{compile, evaluate, evaluate_over, value_without_rows};
@@ -20,3 +22,4 @@ pub(crate) use exprs::*;
 pub(crate) use nodes::{Ordered, Shared};
 pub(crate) use repeatable::is_repeatable;
 pub(crate) use require::require;
+pub(crate) use size::{MAX_DEPTH, check_expansion, check_size, too_deep};

@@ -1,7 +1,7 @@
 //! The one DataFusion scalar function that carries every kernel, and the folding of constants.
 
 use std::fmt;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions};
@@ -117,6 +117,12 @@ fn evaluate(expr: &Expr) -> EngineResult<ScalarValue> {
 impl ScalarUDFImpl for HiveFunction {
     fn name(&self) -> &str {
         &self.label
+    }
+
+    /// DataFusion names every part of an expression each time that it asks for a type. Spelling the
+    /// arguments out would make a sum of a thousand terms take seconds.
+    fn schema_name(&self, args: &[Expr]) -> EngineResult<String> {
+        Ok(format!("{}#{:x}", self.label, BuildHasherDefault::<DefaultHasher>::new().hash_one(args)))
     }
 
     fn signature(&self) -> &Signature {
