@@ -12,7 +12,9 @@ const MAX_JOINS: usize = 500;
 impl Binder<'_> {
     pub(super) fn from(&mut self, from: &ast::FromClause) -> Result<Relation> {
         if let Some(join) = from.joins.get(MAX_JOINS) {
-            return Err(Error::semantic(format!("A FROM clause can have at most {MAX_JOINS} joins")).at(join.span));
+            return Err(
+                Error::semantic(format!("A FROM clause can have at most {MAX_JOINS} joins")).at(join.span)
+            );
         }
         let mut rows = self.source(&from.first)?;
         for join in &from.joins {

@@ -83,9 +83,12 @@ impl Binder<'_> {
             let rows = match state.replace(CteState::Binding) {
                 CteState::Binding => continue,
                 CteState::Bound(rows) => rows,
-                CteState::Unbound if self.surroundings.cte_depth >= plan::MAX_DEPTH => return Err(plan::too_deep()),
+                CteState::Unbound if self.surroundings.cte_depth >= plan::MAX_DEPTH => {
+                    return Err(plan::too_deep());
+                }
                 CteState::Unbound => {
-                    let mut inside = Surroundings { cte_depth: self.surroundings.cte_depth + 1, ..list.around.clone() };
+                    let mut inside =
+                        Surroundings { cte_depth: self.surroundings.cte_depth + 1, ..list.around.clone() };
                     inside.ctes.push(list.clone());
                     let rows =
                         self.within(inside, |binder| binder.query(&cte.query))?.with_names(&cte.columns)?;

@@ -37,10 +37,12 @@ impl OptimizerRule for PushDownFilters {
         }
         if let (LogicalPlan::Projection(projection), false) = (below, terms.is_empty()) {
             let growth = growth_of_columns(projection)?;
-            let (light, heavy): (Vec<_>, Vec<_>) = terms.into_iter().partition(|term| is_light(term, &growth));
+            let (light, heavy): (Vec<_>, Vec<_>) =
+                terms.into_iter().partition(|term| is_light(term, &growth));
             if !heavy.is_empty() {
                 let owned = |terms: Vec<&Expr>| terms.into_iter().cloned().collect();
-                let pushed = PushDownFilter::new().rewrite(plan::filter(below.clone(), owned(light)), config)?;
+                let pushed =
+                    PushDownFilter::new().rewrite(plan::filter(below.clone(), owned(light)), config)?;
                 return Ok(pushed.update_data(|input| plan::filter(input, owned(heavy))));
             }
         }
@@ -58,7 +60,13 @@ fn growth_of_columns(projection: &Projection) -> Result<HashMap<Column, usize>> 
         })?;
         Ok(nodes - 1)
     };
-    projection.schema.columns().into_iter().zip(&projection.expr).map(|(id, expr)| Ok((id, growth(expr)?))).collect()
+    projection
+        .schema
+        .columns()
+        .into_iter()
+        .zip(&projection.expr)
+        .map(|(id, expr)| Ok((id, growth(expr)?)))
+        .collect()
 }
 
 fn is_light(term: &Expr, growth: &HashMap<Column, usize>) -> bool {

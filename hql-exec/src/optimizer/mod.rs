@@ -63,7 +63,8 @@ pub(crate) fn push_down(plan: LogicalPlan, state: &SessionState) -> Result<Logic
 pub(crate) fn arrange(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> {
     let plan = join_order::order_joins(plan)?;
     // A pass costs the square of a plan's width, and those after the first only tidy up.
-    let is_wide = plan.exists(|node| Ok(matches!(node, LogicalPlan::Projection(wide) if wide.expr.len() > WIDE)))?;
+    let is_wide =
+        plan.exists(|node| Ok(matches!(node, LogicalPlan::Projection(wide) if wide.expr.len() > WIDE)))?;
     let one_pass = OptimizerContext::new().with_max_passes(1);
     TRIM.optimize(plan, if is_wide { &one_pass } else { state }, |_, _| {})
 }
