@@ -7,6 +7,7 @@ mod key_filter;
 mod ordered;
 mod shared;
 mod spill;
+mod window;
 
 use std::sync::Arc;
 
@@ -29,6 +30,7 @@ pub(crate) use join::{JoinExec, Keeps};
 pub(crate) use key_filter::{KeyFilter, KeySet};
 pub(crate) use ordered::OrderedExec;
 pub(crate) use shared::{SharedExec, SharedRows};
+pub(crate) use window::WindowExec;
 
 type Batches = BoxStream<'static, Result<RecordBatch>>;
 

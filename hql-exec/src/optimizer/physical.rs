@@ -14,11 +14,10 @@ use datafusion::logical_expr::{LogicalPlan, UserDefinedLogicalNode};
 use datafusion::physical_expr::{LexOrdering, create_physical_sort_exprs};
 use datafusion::physical_optimizer::{self as stock, PhysicalOptimizerRule};
 use datafusion::physical_plan::ExecutionPlan;
-use datafusion::physical_plan::joins::HashJoinExec;
 use datafusion::physical_planner::{DefaultPhysicalPlanner, ExtensionPlanner, PhysicalPlanner};
 
 use super::key_filters;
-use crate::operators::{GroupExec, JoinExec, OrderedExec, SharedExec};
+use crate::operators::{GroupExec, JoinExec, OrderedExec, SharedExec, WindowExec};
 use crate::plan::{Ordered, Shared};
 
 type Plan = Arc<dyn ExecutionPlan>;
@@ -49,7 +48,7 @@ fn bytes_read(plan: &LogicalPlan) -> Result<usize> {
     Ok(bytes)
 }
 
-/// Plans are right without hql's own two, which share memory between operators.
+/// Plans are right without hql's own rules, which only make them quicker or let them spill.
 pub(crate) fn physical_rules() -> Vec<Arc<dyn PhysicalOptimizerRule + Send + Sync>> {
     vec![
         Arc::new(Rule("replace_joins", replace_joins)),
@@ -62,24 +61,21 @@ pub(crate) fn physical_rules() -> Vec<Arc<dyn PhysicalOptimizerRule + Send + Syn
         Arc::new(stock::ensure_coop::EnsureCooperative::new()),
         Arc::new(stock::filter_pushdown::FilterPushdown::new_post_optimization()),
         Arc::new(Rule("tie_joins_to_scans", key_filters::tie_joins_to_scans)),
-        Arc::new(Rule("pack_group_keys", pack_group_keys)),
+        Arc::new(Rule("replace_groups_and_windows", replace_groups_and_windows)),
         Arc::new(stock::sanity_checker::SanityCheckPlan::new()),
     ]
 }
 
 fn replace_joins(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
-    let replace = |node: Plan| {
-        Ok(match node.downcast_ref::<HashJoinExec>() {
-            Some(stock) => Transformed::yes(Arc::new(JoinExec::replacing(stock)) as Plan),
-            None => Transformed::no(node),
-        })
-    };
-    plan.transform_up(replace).data()
+    replace(plan, |node| Some(Arc::new(JoinExec::replacing(node.downcast_ref()?))))
 }
 
-fn pack_group_keys(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
-    plan.transform_up(|node| Ok(GroupExec::replacing(&node).map_or(Transformed::no(node), Transformed::yes)))
-        .data()
+fn replace_groups_and_windows(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
+    replace(plan, |node| GroupExec::replacing(node).or_else(|| Some(Arc::new(WindowExec::replacing(node)?))))
+}
+
+fn replace(plan: Plan, better: fn(&Plan) -> Option<Plan>) -> Result<Plan> {
+    plan.transform_up(|node| Ok(better(&node).map_or(Transformed::no(node), Transformed::yes))).data()
 }
 
 #[derive(Debug)]
