@@ -151,6 +151,15 @@ fn for_each_part<'a>(
     mut each: impl FnMut(&'a str),
 ) -> Result<()> {
     let (mut previous, mut start, mut splits) = (None, 0, 0);
+    if let Some(separator) = regex.as_byte() {
+        // Parts are mostly short, so a plain loop beats starting a search for each.
+        for (at, _) in s.bytes().enumerate().filter(|&(_, byte)| byte == separator).take(most) {
+            each(&s[start..at]);
+            start = at + 1;
+        }
+        each(&s[start..]);
+        return Ok(());
+    }
     while splits < most
         && let Some(found) = regex.find(s, previous.as_ref(), 0)?
     {

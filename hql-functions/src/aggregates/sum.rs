@@ -146,6 +146,16 @@ impl<T: Addend, F: Fn(T, i64) -> Option<T> + Clone + Send + Sync + 'static> Summ
         group_of: impl Fn(usize) -> usize,
     ) -> Result<()> {
         let addends: &[T] = &native_values(values)?;
+        if let ([total], 0) = (&mut *totals, values.null_count()) {
+            // A lone total stays in registers, and a sum of integers can use vector instructions.
+            let (sum, overflowed) = addends.iter().fold((total.sum, false), |(sum, before), &addend| {
+                let (sum, now) = sum.plus(addend);
+                (sum, before | now)
+            });
+            let count = if overflowed || total.count < 0 { OVERFLOWED } else { total.count + addends.len() as i64 };
+            *total = Total { sum, count };
+            return Ok(());
+        }
         if !T::IS_EXACT || totals.len() * LANES * 8 > addends.len() {
             for_valid_rows(values, |row| totals[group_of(row)].add(addends[row], 1));
             return Ok(());

@@ -15,9 +15,11 @@ const UPPER_HEX: &[u8; 16] = b"0123456789ABCDEF";
 /// Appends two digits for each byte.
 #[inline]
 pub(crate) fn push_hex(bytes: &[u8], digits: &[u8; 16], out: &mut Vec<u8>) {
-    out.extend(
-        bytes.iter().flat_map(|&byte| [digits[usize::from(byte >> 4)], digits[usize::from(byte & 15)]]),
-    );
+    let start = out.len();
+    out.resize(start + 2 * bytes.len(), 0);
+    for (pair, &byte) in out[start..].as_chunks_mut::<2>().0.iter_mut().zip(bytes) {
+        *pair = [digits[usize::from(byte >> 4)], digits[usize::from(byte & 15)]];
+    }
 }
 
 /// Leaves a binary argument as it is, and makes any other a string.

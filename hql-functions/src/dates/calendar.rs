@@ -1,12 +1,13 @@
 //! Arithmetic on the calendar: days and months later, between, and back to the start.
 
+use arrow::array::ArrayRef;
 use hql_parser::HiveType;
 use hql_storage::java::{Clock, DatePattern};
 use hql_storage::value::{NANOS_PER_DAY, days_from_civil, write_date};
 
-use super::{SECONDS_PER_DAY, date_of};
+use super::{SECONDS_PER_DAY, is_date};
 use crate::formatting::truncate;
-use crate::frame::{Call, DATE, DOUBLE, Function, INT, STRING, TIMESTAMP, custom, scalar};
+use crate::frame::{Args, Call, DATE, DOUBLE, Function, INT, STRING, TIMESTAMP, custom, scalar};
 use crate::{Result, Typed};
 
 pub(crate) static FUNCTIONS: &[Function] = &[
@@ -20,7 +21,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         &[DATE, INT.integer_only()],
         DATE,
         "The date so many days later.",
-        |args| args.map(|date: i32, days: i32| date_of(i64::from(date) + i64::from(days))),
+        |args| add_days(args, i32::saturating_add),
     ),
     scalar(
         "date_sub",
@@ -28,7 +29,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         &[DATE, INT.integer_only()],
         DATE,
         "The date so many days earlier.",
-        |args| args.map(|date: i32, days: i32| date_of(i64::from(date) - i64::from(days))),
+        |args| add_days(args, i32::saturating_sub),
     ),
     scalar(
         "datediff",
@@ -36,7 +37,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         &[DATE],
         INT,
         "The days from `start` to `end`, whatever the time of day.",
-        |args| args.map(|end: i32, start: i32| end.wrapping_sub(start)),
+        |args| args.zip(i32::wrapping_sub),
     ),
     custom(
         "add_months",
@@ -114,6 +115,16 @@ pub(super) fn first_day(date: Clock, unit: Unit) -> i32 {
         Unit::Week => date.weekday(),
     };
     date.days - days_in.cast_signed()
+}
+
+fn add_days(args: &Args, add: impl Fn(i32, i32) -> i32) -> Result<ArrayRef> {
+    let mut are_dates = true;
+    let sums = args.zip(|date, days| {
+        let sum = add(date, days);
+        are_dates &= is_date(sum);
+        sum
+    });
+    if are_dates { sums } else { args.map(|date, days| Some(add(date, days)).filter(|&sum| is_date(sum))) }
 }
 
 fn bind_add_months(mut call: Call) -> Result<Typed> {

@@ -10,10 +10,11 @@ mod sql_pattern;
 pub(crate) mod zones;
 
 /// The furthest from 1970, in days, that a result may be: some 270,000 years.
-const MAX_DAYS: i64 = 100_000_000;
+const MAX_DAYS: i32 = 100_000_000;
 
 const SECONDS_PER_DAY: i64 = 86_400;
 
-fn date_of(days: i64) -> Option<i32> {
-    (-MAX_DAYS..=MAX_DAYS).contains(&days).then_some(days as i32)
+#[inline]
+fn is_date(days: i32) -> bool {
+    (-MAX_DAYS..=MAX_DAYS).contains(&days)
 }

@@ -75,7 +75,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
 
 fn bind_date_part(mut call: Call, part: impl Fn(Clock) -> i32 + Send + Sync + 'static) -> Result<Typed> {
     call.convert(0, DATE)?;
-    Ok(call.strict_kernel(HiveType::Int, move |args| args.map(|days: i32| part(Clock::of_date(days)))))
+    Ok(call.strict_kernel(HiveType::Int, move |args| args.each(|days: i32| part(Clock::of_date(days)))))
 }
 
 /// A unit of `SECONDS`, of which `COUNT` make the next larger one.

@@ -6,7 +6,7 @@ use hql_storage::java::{Clock, DatePattern, Leniency};
 use hql_storage::value::{NANOS_PER_SECOND, offset_at, parse_zone, split_nanos};
 use jiff::tz::TimeZone;
 
-use super::{SECONDS_PER_DAY, date_of};
+use super::{SECONDS_PER_DAY, is_date};
 use crate::frame::{BIGINT, Call, Function, PRIMITIVE, Prepared, STRING, TIMESTAMP, custom};
 use crate::{Context, Result, Typed, cast};
 
@@ -120,7 +120,7 @@ fn bind_from_unixtime(mut call: Call) -> Result<Typed> {
         let (mut patterns, zone) = (patterns.clone(), &args.cx.zone);
         args.utf8(|seconds: i64, pattern: &str, out: &mut Vec<u8>| -> Result<Option<()>> {
             let pattern = patterns.get(pattern)?;
-            Ok(date_of(seconds / SECONDS_PER_DAY).map(|_| {
+            Ok(i32::try_from(seconds / SECONDS_PER_DAY).is_ok_and(is_date).then(|| {
                 let offset = offset_at(zone, seconds);
                 pattern.write(
                     Clock::of_seconds(seconds + i64::from(offset.seconds())),

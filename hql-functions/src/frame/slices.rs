@@ -37,7 +37,7 @@ impl<'a> Slices<'a> {
     }
 
     /// Appends a value, which costs no copy if it is a part of the source's value in `row`.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, row: usize, part: Option<&str>) {
         let view = match part.map(str::as_bytes) {
             Some(part) if part.len() <= INLINE => make_view(part, 0, 0),

@@ -46,6 +46,7 @@ impl Parser {
     }
 
     /// Indexes the value at `at`, and tells where it ends.
+    #[inline(always)]
     fn value(&mut self, text: &[u8], at: usize, depth: usize) -> Option<usize> {
         let start = skip_space(text, at);
         let word = |word: &[u8], kind| text[start..].starts_with(word).then_some((kind, start + word.len()));
@@ -62,11 +63,11 @@ impl Parser {
         Some(end)
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self, text: &[u8], quote: usize) -> Option<usize> {
         let (mut kind, mut end) = (Kind::String, quote + 1);
         loop {
-            end += text.get(end..)?.iter().position(|&b| b == b'"' || b == b'\\' || b < b' ')?;
+            end += plain_length(text.get(end..)?)?;
             match text[end] {
                 b'"' => break,
                 b'\\' if text.get(end + 1) == Some(&b'u') => end += code_unit(text, end + 2).map(|_| 6)?,
@@ -103,6 +104,7 @@ impl Parser {
     }
 }
 
+#[inline(always)]
 fn skip_space(text: &[u8], mut at: usize) -> usize {
     while matches!(text.get(at), Some(b' ' | b'\t' | b'\n' | b'\r')) {
         at += 1;
@@ -110,6 +112,25 @@ fn skip_space(text: &[u8], mut at: usize) -> usize {
     at
 }
 
+/// How many bytes come before the first quote, backslash or control character, tested eight at a time.
+#[inline(always)]
+fn plain_length(text: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    // Sets the top bit of the first byte that is under `limit`, and maybe of later ones.
+    let under = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
+    let (words, tail) = text.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(*word);
+        let equal = |byte: u8| under(word ^ (ONES * u64::from(byte)), 1);
+        let stops = equal(b'"') | equal(b'\\') | under(word, b' ');
+        if stops != 0 {
+            return Some(8 * index + stops.trailing_zeros() as usize / 8);
+        }
+    }
+    Some(8 * words.len() + tail.iter().position(|&b| b == b'"' || b == b'\\' || b < b' ')?)
+}
+
+#[inline]
 fn number(text: &[u8], start: usize) -> Option<(Kind, usize)> {
     let digits = |at: usize| {
         let count = text.get(at..)?.iter().take_while(|b| b.is_ascii_digit()).count();
@@ -143,15 +164,18 @@ pub(super) struct Value<'a> {
 
 impl<'a> Value<'a> {
     /// Another value of the same document.
+    #[inline]
     pub fn at(self, id: usize) -> Self {
         Self { id, ..self }
     }
 
+    #[inline]
     pub fn kind(self) -> Kind {
         self.nodes[self.id].kind
     }
 
     /// A number or word as it was written, or what stands between a string's quotes.
+    #[inline]
     pub fn source(self) -> &'a str {
         let node = self.nodes[self.id];
         &self.text[node.start..node.end]
@@ -176,13 +200,22 @@ impl<'a> Value<'a> {
     }
 
     /// The value of a key, unless it is `null`. Of equal keys, the last counts.
+    #[inline]
     pub fn member(self, name: &str) -> Option<Self> {
-        let is_name = |key: Self| match key.kind() {
-            Kind::String => key.source() == name,
-            _ => unescape(key.source()).eq(name.chars()),
-        };
-        let (_, value) = self.members().filter(|(key, _)| is_name(*key)).last()?;
-        (value.kind() != Kind::Null).then_some(value)
+        let object = &self.nodes[self.id];
+        let (mut id, mut found) = (self.id + 1, None);
+        while object.kind == Kind::Object && id < object.after {
+            let key = &self.nodes[id];
+            let is_name = match key.kind {
+                Kind::String => key.end - key.start == name.len() && self.at(id).source() == name,
+                _ => unescape(self.at(id).source()).eq(name.chars()),
+            };
+            if is_name {
+                found = Some(id + 1);
+            }
+            id = self.nodes[id + 1].after;
+        }
+        found.map(|id| self.at(id)).filter(|value| value.kind() != Kind::Null)
     }
 
     /// Appends a string's characters, or any other value as JSON.

@@ -38,9 +38,12 @@ impl Selection {
             self.subscript(root, None);
             self.gathered = true;
         }
-        let gathered = self.gathered;
+        if !self.gathered {
+            let member = self.ids.pop().and_then(|id| root.at(id).member(key));
+            return self.ids.extend(member.map(|member| member.id));
+        }
         self.replace(root, |value, ids| match value.member(key) {
-            Some(list) if gathered && list.kind() == Kind::Array => ids.extend(list.elements().map(|e| e.id)),
+            Some(list) if list.kind() == Kind::Array => ids.extend(list.elements().map(|e| e.id)),
             member => ids.extend(member.map(|member| member.id)),
         });
     }

@@ -5,3 +5,4 @@ mod every_function;
 mod operators;
 mod reference;
 mod strings;
+mod twins;

@@ -51,6 +51,7 @@ impl Engine {
     }
 
     /// Looks for a match from `start` on, and fills in as many groups as `groups` has room for.
+    #[inline]
     fn search(
         &mut self,
         text: &str,
@@ -107,6 +108,12 @@ impl JavaRegex {
         self.engine.group_names().iter().position(|group| *group == Some(name))
     }
 
+    /// The one ASCII character that the pattern stands for, if that is all that it is.
+    pub fn as_byte(&self) -> Option<u8> {
+        let Engine::Literal(finder) = &self.engine else { return None };
+        if let [byte] = finder.needle() { Some(*byte) } else { None }
+    }
+
     /// Whether the pattern matches anywhere in the text.
     pub fn is_match(&mut self, text: &str) -> Result<bool, PatternError> {
         match &self.engine {
@@ -118,6 +125,7 @@ impl JavaRegex {
     /// The first match, or the one after `previous`, as `Matcher.find` gives them.
     ///
     /// Groups up to `last_group` can then be read with [`Self::group`]. Finding none is faster.
+    #[inline]
     pub fn find(
         &mut self,
         text: &str,
@@ -144,11 +152,13 @@ impl JavaRegex {
     }
 
     /// Where a group of the last match is, if it took part.
+    #[inline]
     pub fn group(&self, index: usize) -> Option<Range<usize>> {
         self.groups.get(index).cloned().flatten()
     }
 }
 
+#[inline]
 fn closes_with_line_end(text: &str) -> bool {
-    text.ends_with(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'])
+    matches!(text.chars().next_back(), Some('\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}'))
 }

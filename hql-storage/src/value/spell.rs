@@ -97,15 +97,17 @@ pub fn trim_decimal(mut unscaled: i128, mut scale: u8) -> (i128, u8) {
 /// The year, month and day of a count of days since 1970 in the proleptic Gregorian calendar.
 #[inline]
 pub fn civil_from_days(days: i32) -> (i32, u32, u32) {
-    // Years start in March here, so that the leap day comes last. 400 years hold 146,097 days.
-    let days = i64::from(days) + 719_468;
-    let (era, day_of_era) = (days.div_euclid(146_097) as i32, days.rem_euclid(146_097) as u32);
-    let year_of_era = (day_of_era - day_of_era / 1460 + day_of_era / 36_524 - day_of_era / 146_096) / 365;
-    let day_of_year = day_of_era - (365 * year_of_era + year_of_era / 4 - year_of_era / 100);
-    let month = (5 * day_of_year + 2) / 153;
-    let day = day_of_year - (153 * month + 2) / 5 + 1;
-    let year = era * 400 + year_of_era as i32;
-    if month < 10 { (year, month + 3, day) } else { (year + 1, month - 9, day) }
+    // Neri and Schneider's method, in which years start in March so that the leap day comes last. Whole
+    // cycles of 400 years keep the arithmetic unsigned, which holds for 1.4 million years either way.
+    const CYCLES: u32 = 3670;
+    let quarter_days = days.cast_unsigned().wrapping_add(719_468 + 146_097 * CYCLES) << 2 | 3;
+    let (century, in_century) = (quarter_days / 146_097, (quarter_days % 146_097) | 3);
+    let scaled = 2_939_745 * u64::from(in_century);
+    let (year, day_of_year) = (100 * century + (scaled >> 32) as u32, scaled as u32 / (4 * 2_939_745));
+    let month_and_day = 2141 * day_of_year + 197_913;
+    let early = u32::from(day_of_year >= 306);
+    let year = (year + early).wrapping_sub(400 * CYCLES).cast_signed();
+    (year, (month_and_day >> 16) - 12 * early, (month_and_day & 0xFFFF) / 2141 + 1)
 }
 
 /// Whole seconds, rounded down, and the nanoseconds past them.

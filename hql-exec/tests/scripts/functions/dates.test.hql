@@ -13,6 +13,8 @@ select floor_year(t), floor_quarter(t), floor_month(t), floor_week(t), floor_day
 
 select to_date('2024-02-29 13:14:15'), date_add('2024-02-28', 2), date_sub(date '2024-03-01', 1), datediff('2024-03-01 00:00:01', '2024-02-28 23:59:59');
 --> 2024-02-29	2024-03-01	2024-02-29	2
+select year(date_add('9999-12-31', 1)), date_add('2024-01-01', 2147483647), date_sub('2024-01-01', -2147483648);
+--> 10000	NULL	NULL
 select date_add('2024-01-01', 1.5);
 --> FAILED: argument 2 of date_add must be an integer, but is decimal(2,1)
 select add_months('2024-01-31', 1), add_months('2023-02-28', 1), add_months('2024-03-30', -13), add_months('2024-01-31', 2147483647);
