@@ -1,0 +1,12 @@
+//! Tests of the `hql` program, run as a user runs it.
+
+mod dfs;
+mod flags;
+mod formats;
+mod places;
+mod sandbox;
+mod scripts;
+mod signals;
+mod suite;
+mod test_command;
+mod walk_through;

@@ -1,0 +1,84 @@
+//! How scripts fail, source one another and arrive on standard input.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn an_error_points_at_its_place_and_ends_the_script() {
+    let sandbox = Sandbox::new();
+    sandbox.write("report.hql", "create table visits (url string);\nselect 'é'; select count(*) from visit;\nselect 2;");
+    let run = sandbox.run(&["-S", "-f", "report.hql"]);
+    let expected = "FAILED: SemanticException Table not found visit
+ --> report.hql:2:34
+  |
+2 | select 'é'; select count(*) from visit;
+  |                                  ^^^^^
+help: did you mean visits?
+";
+    assert_eq!((run.code, run.out.as_str(), run.err.as_str()), (Some(1), "é\n", expected.replace("visit;", "visit").as_str()));
+}
+
+#[test]
+fn a_long_line_is_cut_around_the_fault() {
+    let padding = "1, ".repeat(5000);
+    let run = Sandbox::new().run(&["-e", &format!("select {padding} nothing, {padding} 1")]);
+    run.failed_with("nothing");
+    assert!(run.err.len() < 600, "{}", run.err);
+}
+
+#[test]
+fn ignored_errors_still_fail_the_run() {
+    let run = Sandbox::new().run(&["-S", "--hiveconf", "hive.cli.errors.ignore=true", "-e", "selec 1; select 2"]);
+    run.failed_with("ParseException");
+    assert_eq!(run.out, "2\n");
+}
+
+#[test]
+fn a_sourced_script_names_itself_and_may_quit() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bad.hql", "select 1;\n\nselect nothing;");
+    sandbox.write("quit.hql", "select 1; quit; select 2");
+    sandbox.write("loop.hql", "source loop.hql");
+    sandbox.refuses("source bad.hql; select 2", "bad.hql:3:8");
+    sandbox.refuses("source loop.hql", "sources itself");
+    assert_eq!(sandbox.sql("source quit.hql; select 3"), "1\n");
+}
+
+#[test]
+fn silence_never_hides_a_warning() {
+    let run = Sandbox::new().run(&["-S", "-e", "select '${day}'"]);
+    assert_eq!((run.code, run.out.as_str()), (Some(0), "${day}\n"));
+    assert!(run.err.starts_with("Warning: ${day}") && run.err.lines().count() == 1, "{run:?}");
+}
+
+#[test]
+fn a_programs_output_comes_in_its_turn_and_no_shell_reads_the_line() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.run(&["-S", "-d", "name=$(touch made) > made", "-e", "select 1; !echo ${name}; select 2"]);
+    assert_eq!(run.rows(), "1\n$(touch made) > made\n2\n");
+    assert!(!sandbox.path("made").exists());
+    sandbox.refuses("!sh -c 'exit 3'; select 1", "exit status: 3");
+}
+
+#[test]
+fn standard_input_is_a_script() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.run_with_input(&["-S"], "select\n'a;\nb';\nselect 2").rows(), "a;\nb\n2\n");
+    sandbox.run_with_input(&["-S"], "select 1;\nselect nothing;\n").failed_with("<standard input>:2:8");
+}
+
+#[test]
+fn statements_on_standard_input_run_as_they_arrive() {
+    let sandbox = Sandbox::new();
+    let mut child = sandbox.command(&["-S"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let mut rows = BufReader::new(child.stdout.take().unwrap()).lines();
+    for number in ["1", "2"] {
+        writeln!(input, "select {number};").unwrap();
+        assert_eq!(rows.next().unwrap().unwrap(), number);
+    }
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}

@@ -1,0 +1,56 @@
+//! Runs the project's test scripts, the manual's `sql` blocks and the example.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::sandbox::{Run, Sandbox, repository};
+
+#[track_caller]
+fn check_passes(sandbox: &Sandbox, folder: PathBuf) {
+    let run = Run::of(sandbox.command(&["test", "-S"]).arg(folder).current_dir(repository()));
+    assert!(run.code == Some(0), "{}{}", run.out, run.err);
+}
+
+#[test]
+fn test_scripts() {
+    check_passes(&Sandbox::new(), repository().join("hql-exec/tests/scripts"));
+}
+
+#[test]
+fn manual() {
+    let sandbox = Sandbox::new();
+    let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    for page in docs.chain([repository().join("README.md")]) {
+        if page.extension().is_some_and(|extension| extension == "md") {
+            let name = format!("pages/{}.test.hql", page.file_name().unwrap().display());
+            sandbox.write(&name, sql_blocks(&fs::read_to_string(&page).unwrap()));
+        }
+    }
+    check_passes(&sandbox, sandbox.path("pages"));
+}
+
+/// A page with all but its `sql` blocks blanked, so that a failure names the page's own line.
+fn sql_blocks(page: &str) -> String {
+    let mut is_inside = false;
+    let keep = |line: &str| {
+        if line.trim_start().starts_with("```") {
+            is_inside = line.trim() == "```sql";
+        } else if is_inside {
+            return format!("{line}\n");
+        }
+        "\n".to_owned()
+    };
+    page.lines().map(keep).collect()
+}
+
+#[test]
+fn example_runs_from_any_folder_and_prints_what_the_readme_shows() {
+    let sandbox = Sandbox::new();
+    let script = repository().join("examples/orders.hql");
+    let run = || Run::of(sandbox.command(&["-S", "-f"]).arg(&script)).rows();
+    let printed = run();
+    assert_eq!(run(), printed, "a second run must do the same");
+    let shown = printed.replace(sandbox.path("").to_str().unwrap(), "");
+    let readme = fs::read_to_string(repository().join("README.md")).unwrap();
+    assert!(shown.lines().count() > 5 && readme.contains(&shown), "{shown}");
+}
