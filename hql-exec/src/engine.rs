@@ -55,11 +55,22 @@ impl Session {
 
     /// Optimises a plan and chooses its operators.
     pub(crate) fn plan(&self, plan: LogicalPlan) -> Result<Arc<dyn ExecutionPlan>> {
+        self.choose_operators(&self.optimize(plan)?)
+    }
+
+    /// Pushes filters down, lists the files to read and orders the joins.
+    pub(crate) fn optimize(&self, plan: LogicalPlan) -> Result<LogicalPlan> {
         let state = self.engine()?;
         // The analyzer is skipped: the binder has left it no types to coerce.
         let plan = optimizer::arrange(self.list_files(optimizer::push_down(plan, state)?)?, state)?;
         guards::check_plan(&plan, self.settings())?;
-        let plan = self.block_on(async { Ok(optimizer::physical_plan(&plan, state).await?) })?;
+        Ok(plan)
+    }
+
+    /// The operators of an optimised plan.
+    pub(crate) fn choose_operators(&self, plan: &LogicalPlan) -> Result<Arc<dyn ExecutionPlan>> {
+        let state = self.engine()?;
+        let plan = self.block_on(async { Ok(optimizer::physical_plan(plan, state).await?) })?;
         Ok(scan::keep_file_order(plan, self.threads())?)
     }
 

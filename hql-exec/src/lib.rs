@@ -1,4 +1,35 @@
-//! Runs HiveQL on Hive's tables.
+//! Runs HiveQL on Hive's tables, and gives the rows as Arrow batches. It never prints.
+//!
+//! ```
+//! use hql_exec::Session;
+//!
+//! let warehouse = tempfile::tempdir()?;
+//! let mut session = Session::open(warehouse.path())?;
+//! session.execute("CREATE TABLE visits (url string) PARTITIONED BY (day date)")?;
+//! session.execute("INSERT INTO visits VALUES ('/', '2024-03-01'), ('/about', '2024-03-01')")?;
+//! assert!(warehouse.path().join("visits/day=2024-03-01/000000_0").exists());
+//!
+//! let rows = session.execute("SELECT day, count(*) FROM visits GROUP BY day")?.into_rows()?;
+//! assert_eq!(rows.to_strings()?, [["2024-03-01", "2"]]);
+//!
+//! for batch in session.execute("SELECT * FROM visits")?.into_rows()? {
+//!     assert_eq!(batch?.num_columns(), 2);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # A statement's way
+//!
+//! 1. [`Session::execute`] fills in variables, parses the text, and takes the locks of what it writes.
+//! 2. The binder resolves names and inserts Hive's casts, which gives a DataFusion plan.
+//! 3. The optimiser pushes filters down to the scans, which prune partitions and list files. Then it
+//!    orders the joins.
+//! 4. A query's [`Rows`] are computed as they are read. A write stages its rows in hidden files.
+//! 5. One commit path moves staged files into place and changes the catalog, for every statement that
+//!    changes either.
+//!
+//! [`Session::run_script`] does that for each statement of a [`Script`], and [`testing`] compares what
+//! they give with the script's own comments.
 
 mod binder;
 mod commands;
@@ -6,6 +37,7 @@ mod commit;
 mod dfs;
 mod engine;
 mod error;
+mod explain;
 mod guards;
 mod load;
 mod memory;

@@ -37,7 +37,7 @@ fn is_filler(token: &Token) -> bool {
 }
 
 /// Whether the statement's arguments are plain text, in which `/*` is a glob and `--` may be a flag.
-fn starts_command(first: &Token) -> bool {
+pub(crate) fn starts_command(first: &Token) -> bool {
     ["!", "dfs", "set", "source", "add"].iter().any(|word| first.text.eq_ignore_ascii_case(word))
 }
 

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 
 use crate::ast::Span;
+use crate::lexical::{Kind, tokens};
+use crate::script::starts_command;
 use crate::{Error, ErrorKind, Result};
 
 /// How many times values may themselves hold variables: Hive's `hive.variable.substitute.depth`.
@@ -15,7 +17,7 @@ const MAX_GROWTH: usize = 64 << 20;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Substituted<'a> {
     pub text: Cow<'a, str>,
-    /// The variables that have no value, each once. They stay in the text as written.
+    /// The variables outside comments that have no value, each once. They stay in the text as written.
     pub undefined: Vec<String>,
 }
 
@@ -26,7 +28,7 @@ pub fn substitute(text: &str, lookup: impl Fn(&str) -> Option<String>) -> Result
     let whole = Span::new(0, text.len());
     let mut current = Cow::Borrowed(text);
     for _ in 0..=MAX_DEPTH {
-        let mut undefined: Vec<String> = Vec::new();
+        let mut undefined = Vec::new();
         let mut next = String::new();
         let mut copied = 0;
         for (span, name) in references(&current) {
@@ -36,7 +38,7 @@ pub fn substitute(text: &str, lookup: impl Fn(&str) -> Option<String>) -> Result
                     next.push_str(&value);
                     copied = span.end;
                 }
-                None => undefined.push(name.to_owned()),
+                None => undefined.push((span, name)),
             }
             if next.len() > text.len() + MAX_GROWTH {
                 let message = format!("variables add more than {} MB to the statement", MAX_GROWTH >> 20);
@@ -44,8 +46,7 @@ pub fn substitute(text: &str, lookup: impl Fn(&str) -> Option<String>) -> Result
             }
         }
         if copied == 0 {
-            let mut seen = std::collections::HashSet::new();
-            undefined.retain(|name| seen.insert(name.clone()));
+            let undefined = outside_comments(&current, undefined);
             return Ok(Substituted { text: current, undefined });
         }
         next.push_str(&current[copied..]);
@@ -53,6 +54,18 @@ pub fn substitute(text: &str, lookup: impl Fn(&str) -> Option<String>) -> Result
     }
     Err(Error::new(ErrorKind::TooDeep { what: "variables are", limit: MAX_DEPTH }, whole)
         .with_help("look for a variable whose value names itself"))
+}
+
+/// The names of those `references` that are not in a comment, each once.
+fn outside_comments(text: &str, references: Vec<(Span, &str)>) -> Vec<String> {
+    let is_code = !references.is_empty() && !tokens(text, 0).next().is_some_and(|first| starts_command(&first));
+    let mut comments = tokens(text, 0).take_while(|_| is_code).filter(|token| token.kind == Kind::Comment).peekable();
+    let mut seen = std::collections::HashSet::new();
+    let mut matters = |span: Span, name| {
+        while comments.next_if(|comment| comment.span.end <= span.start).is_some() {}
+        comments.peek().is_none_or(|comment| comment.span.start > span.start) && seen.insert(name)
+    };
+    references.into_iter().filter(|(span, name)| matters(*span, *name)).map(|(_, name)| name.to_owned()).collect()
 }
 
 /// The innermost references: a name holds no `$`, `}` or space.

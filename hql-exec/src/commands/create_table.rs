@@ -19,13 +19,25 @@ pub(super) const LAST_DDL_TIME: &str = "transient_lastDdlTime";
 
 impl Session {
     pub(super) fn create_table(&self, create: &CreateTable) -> Result<()> {
+        let Some((table, rows)) = self.bind_create_table(create)? else { return Ok(()) };
+        if let Some(rows) = rows {
+            return self.run_writes(vec![Write { rows, target: Target::NewTable(table.into()), mode: Mode::Overwrite }]);
+        }
+        let mut change = Change::new("CREATE TABLE");
+        change.create_folder(self.table_location(&table)?);
+        change.edit(Edit::CreateTable(table.into()));
+        self.commit(change)
+    }
+
+    /// The new table, and its rows if it is made `AS SELECT`. `None` if it exists and may.
+    pub(crate) fn bind_create_table(&self, create: &CreateTable) -> Result<Option<(Table, Option<LogicalPlan>)>> {
         let name = self.table_name(&create.name);
         self.check_object_name(&name.name, &create.name.name)?;
         let database =
             self.existing_database(&name.database).map_err(|error| error.at(create.name.span()))?;
         if self.stored_table(&name, create.temporary)?.is_some() {
             let exists = Error::from(hql_catalog::Error::TableExists(name)).at(create.name.span());
-            return if create.if_not_exists { Ok(()) } else { Err(exists) };
+            return if create.if_not_exists { Ok(None) } else { Err(exists) };
         }
 
         let mut table = self.bind_definition(create, self.new_table(name))?;
@@ -35,18 +47,7 @@ impl Session {
         self.add_constraints(&mut table, &create.constraints)?;
         let location = self.bind_table_location(create, &database, &table)?;
         table.location = Some(self.stored_location(&location));
-
-        if let Some(rows) = rows {
-            return self.run_writes(vec![Write {
-                rows,
-                target: Target::NewTable(table.into()),
-                mode: Mode::Overwrite,
-            }]);
-        }
-        let mut change = Change::new("CREATE TABLE");
-        change.create_folder(location);
-        change.edit(Edit::CreateTable(table.into()));
-        self.commit(change)
+        Ok(Some((table, rows)))
     }
 
     /// A table of the current user's, with no columns yet.

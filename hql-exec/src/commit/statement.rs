@@ -161,7 +161,6 @@ impl Session {
             | Statement::DropDatabase { name, .. }
             | Statement::UndropDatabase(name) => vec![Scope::database(&name.name)],
             Statement::RestoreTrash(id) => self.trash_entry(*id)?.scopes,
-            Statement::Explain(explain) if explain.has("analyze") => self.written_by(&explain.statement)?,
             _ => Vec::new(),
         })
     }

@@ -69,6 +69,11 @@ pub(crate) fn input_bytes(plan: &Plan) -> u64 {
     )
 }
 
+/// The table that an operator reads, if it is a scan.
+pub(crate) fn scanned_table(plan: &Plan) -> Option<&hql_catalog::TableName> {
+    scan_of(plan).map(|(_, source)| &source.name)
+}
+
 /// Whether each partition is a run of the rows, and can be read without reading the others.
 fn has_order(plan: &Plan) -> bool {
     let passes_rows_on = plan.is::<ProjectionExec>()

@@ -13,6 +13,7 @@ mod listing;
 mod provider;
 mod prune;
 mod reader;
+mod reading;
 mod sampling;
 mod source;
 mod splits;
@@ -22,7 +23,7 @@ use std::sync::Arc;
 use datafusion::catalog::TableProvider;
 use hql_catalog::Table;
 use hql_storage::Location;
-pub(crate) use in_order::{input_bytes, keep_file_order, merge_in_file_order};
+pub(crate) use in_order::{input_bytes, keep_file_order, merge_in_file_order, scanned_table};
 pub(crate) use provider::TableFiles;
 
 use crate::{Result, Session};

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use hql_parser::Piece;
 use hql_parser::ast::{Command, Statement};
+use hql_storage::Location;
 
 pub use self::failure::{Failure, Place};
 use crate::session::guarded;
@@ -22,6 +23,8 @@ pub struct Script {
     name: String,
     text: String,
     first_line: usize,
+    /// The value of `${system:script.dir}`, for a script in a file.
+    folder: Option<Location>,
 }
 
 impl Script {
@@ -31,14 +34,14 @@ impl Script {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        Self { name: name.into(), text, first_line: 1 }
+        Self { name: name.into(), text, first_line: 1, folder: None }
     }
 
     /// The script in a file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let text = fs::read_to_string(path).map_err(|error| Error::io(path, error))?;
-        Ok(Self::new(path.display().to_string(), text))
+        Ok(Self { folder: Location::local(path)?.parent(), ..Self::new(path.display().to_string(), text) })
     }
 
     /// Numbers the lines from `line`, for a script that arrives in parts.
@@ -102,8 +105,12 @@ impl Session {
     pub fn read_script(&self, path: &str) -> Result<Script> {
         let location =
             self.resolve_path(path, if path.contains(":/") { PathKind::Default } else { PathKind::Local })?;
-        let text = std::io::read_to_string(self.store().reader(&location)?);
-        Ok(Script::new(path, text.map_err(|error| Error::io(path, error))?))
+        // A local file may be a pipe, as in `-f <(generate)`, which the store does not read.
+        let text = match location.local_path() {
+            Some(file) => fs::read_to_string(file),
+            None => std::io::read_to_string(self.store().reader(&location)?),
+        };
+        Ok(Script { folder: location.parent(), ..Script::new(path, text.map_err(|error| Error::io(path, error))?) })
     }
 
     /// `SOURCE` for a caller that has no listener: the rows are read and dropped.
@@ -143,6 +150,7 @@ impl<'a> Run<'a> {
 
     /// Runs one statement; [`Ending::Finished`] lets the script go on.
     pub fn piece(&mut self, script: &Script, piece: Piece) -> Ending {
+        self.session.set_script_folder(script.folder.as_ref());
         let (error, text) = match self.session.expand(piece.text) {
             Err(error) => (error, piece.text.into()),
             Ok(sql) => {

@@ -93,6 +93,7 @@ impl Session {
             Statement::Update(update) => self.modify("UPDATE", Binder::new(self).bind_update(update)?),
             Statement::Delete(delete) => self.modify("DELETE", Binder::new(self).bind_delete(delete)?),
             Statement::Merge(merge) => self.modify("MERGE", Binder::new(self).bind_merge(merge)?),
+            Statement::Explain(explain) => self.explain(explain),
             Statement::CreateMacro(definition) => self.create_macro(definition),
             Statement::DropMacro { name, if_exists } => self.drop_macro(name, *if_exists),
             Statement::UndropTable(name) => self.undrop_table(name),
@@ -121,7 +122,8 @@ fn changes_nothing(statement: &Statement) -> bool {
             | Statement::Show(_)
             | Statement::Describe(_)
             | Statement::Command(Command::Set { .. } | Command::ShowSetting(_))
-    ) || matches!(statement, Statement::Explain(explain) if changes_nothing(&explain.statement))
+            | Statement::Explain(_)
+    )
 }
 
 /// Raises the warnings that sum a statement up, once its last row is read.

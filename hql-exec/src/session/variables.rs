@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::env;
 
+use hql_storage::Location;
+
 use crate::{Error, Output, Result, Rows, Session, Settings};
 
 /// The `hivevar:` and `system:` name spaces. `hiveconf:` is the settings, and `env:` the environment.
@@ -69,6 +71,14 @@ impl Session {
     /// Gives `${name}` a value, as `SET hivevar:name=value` does.
     pub fn set_variable(&mut self, name: &str, value: &str) {
         self.variables.user.insert(name.into(), value.into());
+    }
+
+    /// Gives `${system:script.dir}` its value, or takes it away.
+    pub(crate) fn set_script_folder(&mut self, folder: Option<&Location>) {
+        match folder {
+            Some(folder) => self.variables.system.insert("script.dir".into(), folder.to_string()),
+            None => self.variables.system.remove("script.dir"),
+        };
     }
 
     pub(super) fn run_set(&mut self, key: &str, value: &str) -> Result<Output> {

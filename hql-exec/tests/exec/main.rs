@@ -2,6 +2,7 @@
 
 mod definitions;
 mod differential;
+mod library;
 mod model;
 mod safety;
 mod scan;

@@ -1,0 +1,118 @@
+//! `EXPLAIN [ANALYZE]`: what a statement reads, computes and writes, in words. It changes nothing.
+
+mod expr;
+mod measured;
+mod plan;
+mod step;
+
+use datafusion::logical_expr::LogicalPlan;
+use hql_catalog::Table;
+use hql_parser::Column;
+use hql_parser::ast::{Explain, Statement};
+use hql_storage::FileFormat;
+
+use self::step::{Step, listed};
+use crate::binder::Binder;
+use crate::modify::Modification;
+use crate::write::{Mode, Target, Write};
+use crate::{Error, Output, Result, Rows, Session};
+
+/// `LOGICAL` and `CBO` ask for the plan after optimisation, which is the one that is always shown.
+const MODIFIERS: &[&str] = &["analyze", "extended", "logical", "cbo"];
+
+/// Rows that a statement computes, and what it does with them.
+struct Stage {
+    purpose: Step,
+    /// The names of the plan's first columns, where they are worth showing.
+    names: Vec<String>,
+    rows: LogicalPlan,
+}
+
+impl Session {
+    pub(crate) fn explain(&self, explain: &Explain) -> Result<Output> {
+        if let Some(word) = explain.modifiers.iter().find(|word| !MODIFIERS.contains(&word.as_str())) {
+            return Err(Error::unsupported(format!("EXPLAIN {}", word.to_uppercase()))
+                .with_help("use EXPLAIN, EXPLAIN EXTENDED or EXPLAIN ANALYZE"));
+        }
+        let stages = self.stages(&explain.statement)?;
+        let mut lines = Vec::new();
+        if stages.is_empty() {
+            lines.push("This statement runs no query.".to_owned());
+        }
+        for Stage { purpose, names, rows } in stages {
+            let rows = self.optimize(rows)?;
+            plan::describe(self, &rows, purpose, &names, explain.has("extended"))?.draw(&mut lines);
+            if explain.has("analyze") {
+                self.run_measured(&rows)?.draw(&mut lines);
+            }
+        }
+        Ok(Rows::from_strings(&["Explain"], lines.into_iter().map(|line| [line])).into())
+    }
+
+    fn stages(&self, statement: &Statement) -> Result<Vec<Stage>> {
+        let mut binder = Binder::new(self);
+        let writes = match statement {
+            Statement::Query(query) => {
+                let bound = binder.bind_query(query)?;
+                return Ok(vec![Stage { purpose: Step::new("Result"), names: names(&bound.columns), rows: bound.plan }]);
+            }
+            Statement::Update(update) => return Ok(modification_stages(binder.bind_update(update)?)),
+            Statement::Delete(delete) => return Ok(modification_stages(binder.bind_delete(delete)?)),
+            Statement::Merge(merge) => return Ok(modification_stages(binder.bind_merge(merge)?)),
+            Statement::Insert(insert) => binder.bind_insert(insert)?,
+            Statement::CreateTable(create) => match self.bind_create_table(create)? {
+                Some((table, Some(rows))) => vec![Write { rows, target: Target::NewTable(table.into()), mode: Mode::Overwrite }],
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        };
+        writes.into_iter().map(|write| self.write_stage(write)).collect()
+    }
+
+    fn write_stage(&self, Write { rows, target, mode }: Write) -> Result<Stage> {
+        let verb = if mode == Mode::Append { "Append to" } else { "Overwrite" };
+        let (purpose, names) = match target {
+            Target::Table { table, partition, .. } => self.table_target(verb, &table, &partition)?,
+            Target::NewTable(table) => self.table_target("Create", &table, &vec![None; table.partition_keys.len()])?,
+            Target::Directory { location, format, columns } => {
+                (Step::new(format!("{verb} the folder {location}")).with("format", format_name(&format)), names(&columns))
+            }
+        };
+        Ok(Stage { purpose, names, rows })
+    }
+
+    fn table_target(&self, verb: &str, table: &Table, partition: &[Option<String>]) -> Result<(Step, Vec<String>)> {
+        let keys = || table.partition_keys.iter().zip(partition);
+        let key = |(key, value): (&Column, &Option<String>)| match value {
+            Some(value) => format!("{}={value}", key.name),
+            None => format!("{} from each row", key.name),
+        };
+        let step = Step::new(format!("{verb} {}", table.name))
+            .with("partition", listed(keys().map(key)))
+            .with("format", format_name(&self.file_format(table, None)?));
+        let dynamic = keys().filter(|(_, value)| value.is_none()).map(|(key, _)| key);
+        Ok((step, names(table.columns.iter().chain(dynamic))))
+    }
+}
+
+fn modification_stages(Modification { table, rewrite, insert }: Modification) -> Vec<Stage> {
+    let stage = |purpose: &str, names, rows| Stage { purpose: Step::new(format!("{purpose} {}", table.name)), names, rows };
+    let mut stages = Vec::new();
+    if let Some(rewrite) = rewrite {
+        stages.push(stage("Find the files to change in", Vec::new(), rewrite.files));
+        stages.push(stage("Read only those files again, and replace them in", names(table.all_columns()), rewrite.rows));
+    }
+    stages.extend(insert.map(|rows| stage("Append to", names(table.all_columns()), rows)));
+    stages
+}
+
+fn names<'a>(columns: impl IntoIterator<Item = &'a Column>) -> Vec<String> {
+    columns.into_iter().map(|column| column.name.clone()).collect()
+}
+
+fn format_name(format: &FileFormat) -> &'static str {
+    match format {
+        FileFormat::Text(_) => "text",
+        FileFormat::Parquet(_) => "Parquet",
+    }
+}

@@ -1,0 +1,35 @@
+//! What a scan reads, for `EXPLAIN`.
+
+use hql_catalog::Table;
+use hql_storage::value::{Formatter, Style};
+use hql_storage::{Location, PartitionSpec};
+
+use super::TableFiles;
+use crate::{Result, Session};
+
+/// The part of a table that is left after pruning and sampling.
+pub(crate) struct Reading<'a> {
+    pub table: &'a Table,
+    /// As `key=value/key=value`.
+    pub partitions: Vec<String>,
+    /// With the bytes to read of each.
+    pub files: Vec<(&'a Location, u64)>,
+}
+
+impl TableFiles {
+    pub fn reading(&self, session: &Session) -> Result<Reading<'_>> {
+        let (listing, keys) = (self.listing()?, &self.table.partition_keys);
+        let values: Vec<_> = std::iter::zip(listing.keys.columns(), keys)
+            .map(|(values, key)| Formatter::with_style(values, &key.data_type, session.zone(), Style::Shortest))
+            .collect();
+        let partition = |row| {
+            let values = values.iter().map(|value| value.text(row).unwrap_or_default());
+            PartitionSpec::new(keys.iter().map(|key| &key.name), values).path()
+        };
+        Ok(Reading {
+            table: &self.table,
+            partitions: (0..listing.keys.num_rows()).map(partition).collect(),
+            files: listing.files.iter().map(|file| (&file.location, file.length)).collect(),
+        })
+    }
+}
