@@ -1,8 +1,10 @@
 //! Tests of the `hql` program, run as a user runs it.
 
+mod crowd;
 mod dfs;
 mod flags;
 mod formats;
+mod kills;
 mod places;
 mod sandbox;
 mod scripts;

@@ -14,6 +14,8 @@ use datafusion::logical_expr::{LogicalPlan, UserDefinedLogicalNode};
 use datafusion::physical_expr::{LexOrdering, create_physical_sort_exprs};
 use datafusion::physical_optimizer::{self as stock, PhysicalOptimizerRule};
 use datafusion::physical_plan::ExecutionPlan;
+use datafusion::physical_plan::coop::CooperativeExec;
+use datafusion::physical_plan::joins::{CrossJoinExec, NestedLoopJoinExec};
 use datafusion::physical_planner::{DefaultPhysicalPlanner, ExtensionPlanner, PhysicalPlanner};
 
 use super::key_filters;
@@ -62,6 +64,7 @@ pub(crate) fn physical_rules() -> Vec<Arc<dyn PhysicalOptimizerRule + Send + Syn
         Arc::new(stock::filter_pushdown::FilterPushdown::new_post_optimization()),
         Arc::new(Rule("tie_joins_to_scans", key_filters::tie_joins_to_scans)),
         Arc::new(Rule("replace_groups_and_windows", replace_groups_and_windows)),
+        Arc::new(Rule("make_joins_yield", make_joins_yield)),
         Arc::new(stock::sanity_checker::SanityCheckPlan::new()),
     ]
 }
@@ -76,6 +79,14 @@ fn replace_groups_and_windows(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
 
 fn replace(plan: Plan, better: fn(&Plan) -> Option<Plan>) -> Result<Plan> {
     plan.transform_up(|node| Ok(better(&node).map_or(Transformed::no(node), Transformed::yes))).data()
+}
+
+/// A join can give rows for hours without reading any, and a statement is cancelled only when it yields.
+fn make_joins_yield(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
+    replace(plan, |node| {
+        let is_join = node.is::<JoinExec>() || node.is::<CrossJoinExec>() || node.is::<NestedLoopJoinExec>();
+        is_join.then(|| Arc::new(CooperativeExec::new(Arc::clone(node))) as Plan)
+    })
 }
 
 #[derive(Debug)]

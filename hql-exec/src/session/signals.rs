@@ -13,9 +13,11 @@ use crate::{Error, Result};
 #[derive(Clone, Default)]
 pub struct Warnings(Arc<Mutex<WarningState>>);
 
+type Handler = dyn Fn(&str) + Send + Sync;
+
 #[derive(Default)]
 struct WarningState {
-    handler: Option<Arc<dyn Fn(&str) + Send + Sync>>,
+    handler: Option<Arc<Handler>>,
     waiting: Vec<String>,
     seen: HashSet<String>,
     summaries: Vec<Box<dyn FnOnce() -> Vec<String> + Send>>,

@@ -68,6 +68,23 @@ fn cancelling_stops_one_statement() {
 }
 
 #[test]
+fn a_join_that_reads_no_more_rows_can_be_cancelled() {
+    let (_folder, mut session) = open();
+    session.execute("create table t as select posexplode(split(space(2999), ' '))").unwrap();
+    for from in ["t a, t b, t c, t d", "t a join t b using (val) join t c using (val) join t d using (val)"] {
+        let rows = query(&mut session, &format!("select sum(a.pos * b.pos % (c.pos + d.pos)) from {from}"));
+        let (progress, cancellation) = (session.progress().clone(), session.cancellation().clone());
+        std::thread::spawn(move || {
+            while progress.done() == 0 {
+                std::thread::yield_now();
+            }
+            cancellation.cancel();
+        });
+        assert!(matches!(rows.to_strings(), Err(Error::Cancelled)));
+    }
+}
+
+#[test]
 fn a_panic_fails_its_statement_and_the_session_goes_on() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::intercepted(|_, location| {

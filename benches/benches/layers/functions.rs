@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use arrow::array::{RecordBatch, StringViewArray};
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{Criterion, Throughput};
 use datafusion::common::DFSchema;
 use datafusion::logical_expr::execution_props::ExecutionProps;
 use datafusion::logical_expr::{Expr, col};
@@ -122,7 +122,7 @@ fn bind(words: &[&str], cx: &Context) -> Expr {
     }
 }
 
-fn families(criterion: &mut Criterion) {
+pub fn run(criterion: &mut Criterion) {
     let cx = Context::default();
     let batches = batches(&cx);
     let schema = DFSchema::try_from(Arc::unwrap_or_clone(batches[0].schema())).unwrap();
@@ -142,6 +142,3 @@ fn families(criterion: &mut Criterion) {
         group.finish();
     }
 }
-
-criterion_group!(benches, families);
-criterion_main!(benches);

@@ -1,18 +1,14 @@
 //! The text scanner on one thread, over TPC-H `lineitem` in memory.
 
-use std::fmt::Write;
 use std::sync::Arc;
 
 use arrow::array::{BooleanArray, Int64Array, RecordBatch};
 use arrow::compute::kernels::cmp::eq;
 use arrow::error::ArrowError;
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use hql_parser::Column;
-use hql_storage::{FileFormat, InstructionSet, MemorySource, RowFilter, ScanSpec, Split, TextFormat};
-use tpchgen::generators::LineItemGenerator;
+use criterion::{Criterion, Throughput};
+use hql_storage::{InstructionSet, RowFilter, ScanSpec};
 
-const TYPES: [(&str, usize); 6] =
-    [("bigint", 3), ("int", 1), ("decimal(15,2)", 4), ("string", 2), ("date", 3), ("string", 3)];
+use crate::lineitem;
 
 /// `l_partkey = 4242`
 struct Needle;
@@ -27,13 +23,9 @@ impl RowFilter for Needle {
     }
 }
 
-fn text_scan(criterion: &mut Criterion) {
-    let mut text = String::new();
-    LineItemGenerator::new(0.05, 1, 1).iter().for_each(|row| writeln!(text, "{row}").unwrap());
-    let file = Split::whole(Arc::new(MemorySource::new("lineitem", text)));
-    let types = TYPES.iter().flat_map(|&(name, count)| std::iter::repeat_n(name, count));
-    let columns = types.enumerate().map(|(i, name)| Column::new(format!("c{i}"), name.parse().unwrap()));
-    let all = ScanSpec::new(Vec::from_iter(columns));
+pub fn run(criterion: &mut Criterion) {
+    let file = lineitem::text();
+    let all = ScanSpec::new(lineitem::columns());
     let only = |projection: &[usize]| ScanSpec { projection: projection.to_vec(), ..all.clone() };
 
     let mut group = criterion.benchmark_group("text_scan");
@@ -48,13 +40,10 @@ fn text_scan(criterion: &mut Criterion) {
         ("all_columns", all.clone()),
         ("all_columns_portable", ScanSpec { instructions: InstructionSet::PORTABLE, ..all.clone() }),
     ] {
-        let format = FileFormat::Text(TextFormat::delimited(b'|'));
+        let format = lineitem::text_format();
         let rows = || {
             format.open(file.clone(), &spec).unwrap().map(|batch| batch.unwrap().num_rows()).sum::<usize>()
         };
         group.bench_function(name, |bencher| bencher.iter(rows));
     }
 }
-
-criterion_group!(benches, text_scan);
-criterion_main!(benches);

@@ -1,6 +1,6 @@
 //! Opening a catalog, changing it, and finding a few of 100,000 partitions.
 
-use criterion::{Criterion, criterion_group, criterion_main};
+use criterion::{Criterion};
 use hql_catalog::{Catalog, Edit, KeyFilter, Partition, Table, TableName};
 use hql_parser::{Column, HiveType};
 
@@ -10,7 +10,7 @@ fn table(name: &str) -> Table {
     Table { partition_keys, ..Table::new(TableName::new("default", name), columns) }
 }
 
-fn catalog(criterion: &mut Criterion) {
+pub fn run(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("catalog.db");
     let (sales, spare) = (table("sales"), table("spare"));
@@ -42,6 +42,3 @@ fn catalog(criterion: &mut Criterion) {
     }
     group.finish();
 }
-
-criterion_group!(benches, catalog);
-criterion_main!(benches);
