@@ -43,7 +43,7 @@ impl Binder<'_> {
                         .at(name.span()));
                 }
                 let partition = self.partition_values(&table, partition)?;
-                if *if_not_exists && (partition.is_empty() || partition.contains(&None)) {
+                if *if_not_exists && partition.contains(&None) {
                     return Err(Error::semantic("IF NOT EXISTS needs a value for every partition key"));
                 }
                 let rows = self.table_rows(&table, &partition, columns, &branch.query, from)?;
@@ -184,12 +184,7 @@ pub(super) fn given_columns<'t>(
         }
         given.push(column);
     }
-    match written[table.columns.len()..].iter().find(|key| listed.iter().all(|name| name.name != key.name)) {
-        Some(key) => {
-            Err(Error::semantic(format!("The column list leaves out the dynamic partition key {}", key.name)))
-        }
-        None => Ok(given),
-    }
+    Ok(given)
 }
 
 pub(super) fn check_width(table: &Table, given: &[&Column], width: usize) -> Result<()> {

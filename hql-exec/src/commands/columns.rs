@@ -9,13 +9,7 @@ use hql_parser::{Column, HiveType};
 use crate::{Error, Result};
 
 /// Every table has these without declaring them.
-const VIRTUAL_COLUMNS: &[&str] = &[
-    "input__file__name",
-    "block__offset__inside__file",
-    "row__offset__inside__block",
-    "row__id",
-    "grouping__id",
-];
+const VIRTUAL_COLUMNS: &[&str] = &["input__file__name", "block__offset__inside__file"];
 
 /// Checks the columns and partition keys of a table or view, and the clauses that name them.
 pub(super) fn check_columns(table: &Table) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hql_catalog::{Constraint, ConstraintKind, Table};
 use hql_functions::Kind;
-use hql_parser::ast::{self, Expr, ExprKind, Ident, ObjectName, UnaryOp, WithText};
+use hql_parser::ast::{self, Expr, ExprKind, Ident, ObjectName, WithText};
 use hql_parser::{Column, HiveType};
 
 use super::columns::{find_column, names};
@@ -13,9 +13,6 @@ use crate::{Error, Result, Session};
 
 /// Hive's limit on the text of a `DEFAULT` or a `CHECK`, and on a constraint's name.
 const MAX_LENGTH: usize = 255;
-
-/// The functions that a `DEFAULT` may call.
-const DEFAULT_FUNCTIONS: &[&str] = &["current_date", "current_timestamp", "current_user", "surrogate_key"];
 
 impl Session {
     /// Checks `declared` against the table's columns and adds them to it.
@@ -135,15 +132,7 @@ impl Session {
 
     fn check_default(&self, column: &Column, value: &WithText<Expr>) -> Result<()> {
         check_length("DEFAULT", &value.text)?;
-        if !is_simple_default(&value.node) {
-            return Err(invalid(&format!(
-                "Invalid Default value: {}. DEFAULT only allows constant or function expressions",
-                value.text
-            ))
-            .with_help(
-                "use a literal, CURRENT_DATE, CURRENT_TIMESTAMP or CURRENT_USER(), with or without CAST",
-            ));
-        }
+        check_self_contained("DEFAULT", &value.node)?;
         let bound = Binder::new(self).bind_constant(&value.node)?;
         let (from, to) = (bound.data_type.clone(), &column.data_type);
         let is_time = |data_type: &HiveType| {
@@ -170,7 +159,24 @@ impl Session {
 
     /// Fails unless `condition` is a boolean over one row of `table`.
     pub(super) fn check_condition(&self, table: &Table, condition: &Expr) -> Result<()> {
-        let mut pending = vec![condition];
+        check_self_contained("CHECK", condition)?;
+        let columns: Vec<_> = table.all_columns().cloned().collect();
+        match Binder::new(self).bind_over(&columns, condition)?.data_type {
+            HiveType::Boolean => Ok(()),
+            other => {
+                Err(invalid(&format!("Only boolean type is supported for CHECK constraint. Found: {other}")))
+            }
+        }
+    }
+}
+
+fn find_columns<'a>(table: &'a Table, names: &[Ident]) -> Result<Vec<&'a Column>> {
+    names.iter().map(|name| Ok(find_column(table.all_columns(), name)?.1)).collect()
+}
+
+/// Fails unless `expr` can be worked out from one row, in any session.
+fn check_self_contained(kind: &str, expr: &Expr) -> Result<()> {
+        let mut pending = vec![expr];
         while let Some(expr) = pending.pop() {
             let refused = match &expr.kind {
                 ExprKind::Exists(_)
@@ -186,33 +192,11 @@ impl Session {
                 _ => None,
             };
             if let Some(what) = refused {
-                return Err(invalid(&format!("A CHECK constraint cannot use {what}")).at(expr.span));
+                return Err(invalid(&format!("A {kind} constraint cannot use {what}")).at(expr.span));
             }
             pending.extend(expr.children());
         }
-        let columns: Vec<_> = table.all_columns().cloned().collect();
-        match Binder::new(self).bind_over(&columns, condition)?.data_type {
-            HiveType::Boolean => Ok(()),
-            other => {
-                Err(invalid(&format!("Only boolean type is supported for CHECK constraint. Found: {other}")))
-            }
-        }
-    }
-}
-
-fn find_columns<'a>(table: &'a Table, names: &[Ident]) -> Result<Vec<&'a Column>> {
-    names.iter().map(|name| Ok(find_column(table.all_columns(), name)?.1)).collect()
-}
-
-fn is_simple_default(value: &Expr) -> bool {
-    match &value.kind {
-        ExprKind::Literal(_) => true,
-        ExprKind::Unary { op: UnaryOp::Minus | UnaryOp::Plus, operand } | ExprKind::Cast { operand, .. } => {
-            is_simple_default(operand)
-        }
-        ExprKind::Call(call) => DEFAULT_FUNCTIONS.contains(&call.name.name.as_str()),
-        _ => false,
-    }
+Ok(())
 }
 
 /// The declared name, or else the first free one like `pk_orders_1`.

@@ -1,6 +1,6 @@
 //! `PARTITION (…)` clauses: checking their values, and finding the partitions that they name.
 
-use arrow::array::{ArrayRef, BooleanArray, Scalar, StringViewArray};
+use arrow::array::{BooleanArray, Scalar, StringViewArray};
 use arrow::compute::kernels::cmp;
 use hql_catalog::{KeyFilter, Partition, Table};
 use hql_parser::ast::{self, BinaryOp, ExprKind, Ident, Literal, PartitionComparison, PartitionConstant};
@@ -201,11 +201,19 @@ impl Session {
                 return Err(Error::semantic(message).at(term.key.span));
             }
         };
-        // The default partition is NULL in most types, so it is found by its text.
-        let data_type = if is_default { &HiveType::String } else { &key.data_type };
-        let typed = |texts| -> Result<ArrayRef> { Ok(parse_array(texts, data_type, self.zone())?) };
+        let is_fraction = term.value.text.parse::<f64>().is_ok_and(|number| number.fract() != 0.0);
+        if is_fraction && key.data_type.is_integral() {
+            let message = format!("Cannot compare the {} column {} with {}", key.data_type, key.name, term.value.text);
+            return Err(Error::semantic(message).at(term.value.expr.span));
+        }
         let constant = scalar(&constant);
-        Ok(compare(&typed(values)?, &Scalar::new(typed(&constant)?))?)
+        if is_default {
+            return Ok(compare(values, &Scalar::new(constant))?);
+        }
+        // The default partition stands for NULL, so no range takes it along.
+        let values = values.iter().map(|value| value.filter(|value| !self.is_default_partition(value))).collect();
+        let typed = |texts| parse_array(texts, &key.data_type, self.zone());
+        Ok(compare(&typed(&values)?, &Scalar::new(typed(&constant)?))?)
     }
 
     /// Fails if the user has limited what the values of new partitions may look like, and these do not.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use hql_catalog::{Claimant, Edit};
+use hql_catalog::{Claimant, Edit, TableName};
 use hql_storage::Location;
 
 use crate::{Result, Session};
@@ -35,25 +35,41 @@ impl Protected {
 
         let store = session.store();
         let warehouse = store.real_location(session.warehouse())?;
-        let mut owners = BTreeMap::new();
+        let real = |location: Location| match location.strip_prefix(session.warehouse()) {
+            Some(inside) => warehouse.join(inside),
+            None => store.real_location(&location).unwrap_or(location),
+        };
+        let (mut owners, mut kept_tables, mut above_dropped) = (BTreeMap::new(), Vec::new(), HashSet::new());
         for claim in session.catalog().claims_within("")? {
-            let owner = match &claim.claimant {
-                Claimant::Database(name) if !databases.contains(name) => format!("database {name}"),
-                Claimant::Table(name) if !tables.contains(name) => format!("table {name}"),
-                Claimant::Partition(name, values)
-                    if !tables.contains(name) && !partitions.contains(&(name, values)) =>
-                {
-                    format!("partition ({}) of table {name}", values.join(", "))
-                }
-                _ => continue,
-            };
             // A folder that cannot be reached from here is in no danger from here.
-            let Ok(location) = session.located(&claim.location) else { continue };
-            let real = match location.strip_prefix(session.warehouse()) {
-                Some(inside) => warehouse.join(inside),
-                None => store.real_location(&location).unwrap_or(location),
+            let Ok(folder) = session.located(&claim.location).map(real) else { continue };
+            let owner = match claim.claimant {
+                Claimant::Database(name) if !databases.contains(&name) => format!("database {name}"),
+                Claimant::Table(name) if !tables.contains(&name) => {
+                    kept_tables.push((name.clone(), folder.clone()));
+                    format!("table {name}")
+                }
+                Claimant::Partition(name, values)
+                    if !tables.contains(&name) && !partitions.contains(&(&name, &values)) =>
+                {
+                    partition_owner(&name, &values)
+                }
+                _ => {
+                    above_dropped.extend(folder.ancestors());
+                    continue;
+                }
             };
-            owners.insert(real, owner);
+            owners.insert(folder, owner);
+        }
+        // Partitions within their table's folder have no claim, and need one only if a dropped folder is there too.
+        for (name, _) in kept_tables.into_iter().filter(|(_, folder)| above_dropped.contains(folder)) {
+            let Some(table) = session.catalog().permanent_table(&name)? else { continue };
+            for partition in session.partitions(&table, &[])? {
+                if !partitions.contains(&(&name, &partition.values)) {
+                    let folder = real(session.partition_location(&table, &partition)?);
+                    owners.insert(folder, partition_owner(&name, &partition.values));
+                }
+            }
         }
         Ok(Self { warehouse, owners })
     }
@@ -74,4 +90,8 @@ impl Protected {
             self.owners.range(folder..).take_while(|(other, _)| other.as_str().starts_with(folder.as_str()));
         alike.any(|(other, _)| other != folder && other.starts_with(folder))
     }
+}
+
+fn partition_owner(table: &TableName, values: &[String]) -> String {
+    format!("partition ({}) of table {table}", values.join(", "))
 }

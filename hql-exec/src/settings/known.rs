@@ -56,6 +56,7 @@ pub(super) const KNOWN: &[Setting] = &[
     // Tables
     setting("hive.ctas.external.tables", Switch, "true"),
     setting("hive.ddl.output.format", OneOf(&["text", "json"]), "text"),
+    setting("hive.decode.partition.name", Switch, "false"),
     setting("hive.default.fileformat.managed", Text, "none"),
     setting("hive.metastore.disallow.incompatible.col.type.changes", Switch, "true"),
     unset("hive.metastore.partition.name.whitelist.pattern", Text),

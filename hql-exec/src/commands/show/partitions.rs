@@ -7,7 +7,7 @@ use hql_parser::HiveType;
 use hql_parser::ast::{
     BinaryOp, Expr, ExprKind, Limit, Literal, ObjectName, OrderItem, PartitionSpec, UnaryOp,
 };
-use hql_storage::arrow_schema;
+use hql_storage::{arrow_schema, unescape_path_name};
 use hql_storage::value::parse_array;
 use serde_json::{Value, json};
 
@@ -45,6 +45,8 @@ impl Session {
         Ok(if self.wants_json() {
             let partitions: Vec<_> = rows.map(|row| partition_json(&table, &partitions[row])).collect();
             one_column("partition", [json!({ "partitions": partitions }).to_string()])
+        } else if self.settings().bool("hive.decode.partition.name") {
+            one_column("partition", rows.map(|row| unescape_path_name(&names[row])))
         } else {
             one_column("partition", rows.map(|row| std::mem::take(&mut names[row])))
         })

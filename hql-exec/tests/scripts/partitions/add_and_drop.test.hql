@@ -60,3 +60,29 @@ insert into e values (1, 1);
 alter table e drop partition (p = 1);
 !cat ${tmp}/e/p=1/000000_0;
 --> 1
+
+-- No range takes the partition of NULLs along, and no bound is rounded.
+create table r (id int) partitioned by (n int, day string);
+insert into r values (1, 5, '2020'), (2, 5, '2030'), (3, 5, null);
+alter table r drop partition (day > '2025');
+alter table r drop partition (n >= 5.5);
+--> FAILED: Cannot compare the int column n with 5.5
+select id from r;
+--> 1
+--> 3
+
+-- A dynamic key that a list of columns leaves out is NULL.
+insert into r (id, day) values (4, 'a:b');
+set hive.decode.partition.name=true;
+show partitions r partition (day = 'a:b');
+--> n=__HIVE_DEFAULT_PARTITION__/day=a:b
+
+-- A table that borrowed another's partition does not take it along.
+create table borrower (id int) partitioned by (p int);
+alter table borrower add partition (p = 1) location '${hiveconf:hive.metastore.warehouse.dir}/r/n=5';
+drop table borrower;
+--> Warning: Left location of partition (5, 2020) of table default.r
+--> Warning: Left location of partition (5, __HIVE_DEFAULT_PARTITION__) of table default.r
+select id from r where n = 5;
+--> 1
+--> 3

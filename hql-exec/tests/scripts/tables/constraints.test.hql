@@ -2,7 +2,7 @@ create table shops (id int, constraint pk primary key (id) disable novalidate);
 create table sales (
   shop int,
   amount int constraint positive check (amount > 0),
-  channel string default 'web',
+  channel string default lower('WEB'),
   day date not null,
   constraint fk foreign key (shop) references shops (id) disable novalidate
 );
