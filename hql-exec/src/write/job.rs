@@ -9,7 +9,7 @@ use hql_storage::{FileFormat, Location, TextCodec, WriteSpec};
 use crate::{Error, Result, Session};
 
 /// More than this buys no speed, only larger row groups.
-const MOST_MEMORY: usize = 512 << 20;
+const MOST_MEMORY: usize = 480 << 20;
 
 pub(super) struct Job {
     pub staging: Location,

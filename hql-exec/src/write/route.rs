@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, RecordBatch, UInt32Array};
-use arrow::compute::interleave;
+use arrow::compute::{concat, take};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use datafusion::physical_plan::aggregates::group_values::{GroupValues, new_group_values};
 use datafusion::physical_plan::aggregates::order::GroupOrdering;
@@ -101,16 +101,18 @@ impl Router {
             });
         }
 
-        let (order, pieces) = self.sort(&run, &groups);
+        let (order, pieces) = self.sort(&groups);
         let (open, waiting) = pieces.split_at(pieces.partition_point(|(output, _)| output.is_open()));
-        let (open_rows, waiting_rows) = order.split_at(open.last().map_or(0, |(_, rows)| rows.end));
-        let gather = |column: usize, rows| {
-            interleave(&run.iter().map(|batch| &**batch.column(column)).collect::<Vec<&dyn Array>>(), rows)
-        };
+        let split = open.last().map_or(0, |(_, rows)| rows.end);
+        let (open_rows, waiting_rows) = (order.slice(0, split), order.slice(split, rows - split));
+        let (mut sorted, mut packed) = (Vec::new(), Vec::new());
+        for column in 0..self.width() {
+            let column = concat(&run.iter().map(|batch| &**batch.column(column)).collect::<Vec<&dyn Array>>())?;
+            sorted.push(take(&column, &open_rows, None)?);
+            packed.extend((!waiting.is_empty()).then(|| Packed::new(&column, &waiting_rows)).transpose()?);
+        }
         if !open.is_empty() {
-            let sorted = self.batch(
-                (0..self.width()).map(|column| gather(column, open_rows)).collect::<Result<_, _>>()?,
-            )?;
+            let sorted = self.batch(sorted)?;
             // Tasks that went through the outputs in the same order would queue for each one.
             let (later, first) = open.split_at(self.lane * 37 % open.len());
             for (output, rows) in first.iter().chain(later) {
@@ -118,12 +120,8 @@ impl Router {
             }
         }
         if !waiting.is_empty() {
-            let columns = (0..self.width())
-                .map(|column| gather(column, waiting_rows).map(Packed::new))
-                .collect::<Result<_, _>>()?;
-            let pieces =
-                waiting.iter().map(|(output, rows)| (output.id, rows.end - open_rows.len())).collect();
-            self.backlog.push(Run::new(columns, pieces), self.outputs.buffered())?;
+            let pieces = waiting.iter().map(|(output, rows)| (output.id, rows.end - split)).collect();
+            self.backlog.push(Run::new(packed, pieces), self.outputs.buffered())?;
         }
         Ok(())
     }
@@ -195,8 +193,8 @@ impl Router {
         Ok(groups)
     }
 
-    /// A stable counting sort by output: each row's batch and index, and each output's share of those.
-    fn sort(&self, run: &[RecordBatch], groups: &[usize]) -> (Vec<(usize, usize)>, Vec<Piece<'_>>) {
+    /// A stable counting sort by output: the rows in their new order, and each output's share of those.
+    fn sort(&self, groups: &[usize]) -> (UInt32Array, Vec<Piece<'_>>) {
         let ids: Vec<_> = self.routes.iter().map(|output| output.id).collect();
         let mut outputs = vec![None; ids.iter().max().map_or(0, |last| last + 1)];
         self.routes.iter().for_each(|output| outputs[output.id] = Some(&**output));
@@ -209,15 +207,13 @@ impl Router {
             (*place, end) = (rows.start, rows.end);
             pieces.extend(output.filter(|_| !rows.is_empty()).map(|output| (output, rows)));
         }
-        let (mut order, mut groups) = (vec![(0, 0); groups.len()], groups.iter());
-        for (index, batch) in run.iter().enumerate() {
-            for (row, &group) in (0..batch.num_rows()).zip(&mut groups) {
-                let place = &mut places[ids[group]];
-                order[*place] = (index, row);
-                *place += 1;
-            }
+        let mut order = vec![0; groups.len()];
+        for (row, &group) in groups.iter().enumerate() {
+            let place = &mut places[ids[group]];
+            order[*place] = row as u32;
+            *place += 1;
         }
-        (order, pieces)
+        (order.into(), pieces)
     }
 }
 

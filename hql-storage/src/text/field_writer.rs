@@ -54,6 +54,30 @@ impl Spelling {
         self.format.delimiter()
     }
 
+    /// Whether values of these types are written as they are printed, or not at all.
+    pub(super) fn is_verbatim(&self, columns: &[Column]) -> bool {
+        let is_plain = |data_type: &HiveType| data_type.is_primitive() && *data_type != HiveType::Binary;
+        self.format.escape.is_none() && self.charset.is_none() && columns.iter().all(|column| is_plain(&column.data_type))
+    }
+
+    /// Appends whole lines of such values without looking at each. Says whether the text then has just
+    /// the delimiters and line ends that were put between them.
+    pub(super) fn write_verbatim(&self, columns: &[Formatter], rows: Range<usize>, out: &mut Vec<u8>) -> bool {
+        let (start, delimiter) = (out.len(), self.delimiter());
+        for row in rows.clone() {
+            for column in columns {
+                if column.is_null(row) { out.extend_from_slice(self.format.null.as_bytes()) } else { column.write_value(row, out) }
+                out.push(delimiter);
+            }
+            out.pop();
+            out.push(b'\n');
+        }
+        // Sums that fit a byte let the compiler count a vector of bytes at a time.
+        let is_end = |&byte: &u8| u8::from((byte == delimiter) | (byte == b'\n') | (byte == b'\r'));
+        let ends = out[start..].chunks(224).map(|bytes| usize::from(bytes.iter().map(is_end).sum::<u8>()));
+        ends.sum::<usize>() == rows.len() * columns.len()
+    }
+
     /// Appends a column's name for a header, which no scan reads and so need not be exact.
     pub(super) fn write_name(&self, name: &str, out: &mut Vec<u8>) {
         let name = name.replace(['\n', '\r'], " ");
@@ -193,7 +217,6 @@ impl<'a> FieldWriter<'a> {
         Self { spelling, column, nulls: array.logical_nulls(), shape }
     }
 
-    #[inline(always)]
     pub(super) fn write(&self, row: usize, out: &mut Vec<u8>) -> Result<()> {
         match &self.shape {
             _ if self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) => {

@@ -5,12 +5,16 @@ use std::io::{self, Write};
 use arrow::array::RecordBatch;
 use bzip2::write::BzEncoder;
 use flate2::write::{GzEncoder, ZlibEncoder};
+use hql_parser::Column;
 
 use super::field_writer::{FieldWriter, Spelling};
+use crate::value::Formatter;
 use crate::{BatchWriter, Error, Result, TextCodec, TextFormat, WriteSpec};
 
 /// Lines are handed to the file in pieces of about this size.
-const BUFFER: usize = 128 << 10;
+const BUFFER: usize = 100 << 10;
+/// Rows are spelt and checked this many at a time.
+const STEP: usize = 64;
 
 impl TextFormat {
     pub(crate) fn writer(
@@ -95,15 +99,15 @@ impl Output {
 }
 
 impl File {
-    #[inline]
     fn end_lines(&mut self, count: usize) -> Result<()> {
-        for _ in 0..count {
+        (0..count).try_for_each(|_| {
             self.lines.push(b'\n');
-            if self.lines.len() >= BUFFER {
-                self.drain()?;
-            }
-        }
-        Ok(())
+            self.drain_if_full()
+        })
+    }
+
+    fn drain_if_full(&mut self) -> Result<()> {
+        if self.lines.len() >= BUFFER { self.drain() } else { Ok(()) }
     }
 
     fn drain(&mut self) -> Result<()> {
@@ -123,13 +127,23 @@ impl BatchWriter for TextWriter {
             })
             .collect();
         let delimiter = self.spelling.delimiter();
-        for row in 0..batch.num_rows() {
-            for field in &fields {
-                field.write(row, &mut self.file.lines)?;
-                self.file.lines.push(delimiter);
+        let formatter = |(array, column): (_, &Column)| Formatter::new(array, &column.data_type, &self.spec.zone);
+        let verbatim: Option<Vec<_>> = (self.spelling.is_verbatim(columns) && !fields.is_empty())
+            .then(|| batch.columns().iter().map(AsRef::as_ref).zip(columns.iter()).map(formatter).collect());
+        for first in (0..batch.num_rows()).step_by(STEP) {
+            let (rows, lines) = (first..batch.num_rows().min(first + STEP), &mut self.file.lines);
+            let start = lines.len();
+            if !verbatim.as_ref().is_some_and(|columns| self.spelling.write_verbatim(columns, rows.clone(), lines)) {
+                lines.truncate(start);
+                for row in rows {
+                    for (index, field) in fields.iter().enumerate() {
+                        lines.extend((index > 0).then_some(delimiter));
+                        field.write(row, lines)?;
+                    }
+                    lines.push(b'\n');
+                }
             }
-            self.file.lines.pop_if(|_| !fields.is_empty());
-            self.file.end_lines(1)?;
+            self.file.drain_if_full()?;
         }
         Ok(())
     }

@@ -151,7 +151,7 @@ impl<'a> Formatter<'a> {
     }
 
     /// Appends a row that is not NULL.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write_value(&self, row: usize, out: &mut Vec<u8>) {
         match &self.values {
             Values::Boolean(values) => {
@@ -164,6 +164,11 @@ impl<'a> Formatter<'a> {
             Values::Float(values) => write_float(values[row], out),
             Values::Double(values) => write_double(values[row], out),
             Values::Decimal { values, scale, trim: false } => write_decimal(values[row], *scale, out),
+            // A view holds a short string itself, after four bytes of length.
+            Values::Text { values: Strings::Views(values), width: 0 } => match values.views()[row] {
+                view if view as u32 <= 12 => write_prefix((view >> 32).to_le_bytes(), view as u32 as usize, out),
+                _ => out.extend_from_slice(values.value(row).as_bytes()),
+            },
             Values::Text { values, width } => {
                 out.extend_from_slice(values.get(row).as_bytes());
                 pad(values.get(row), *width, out);
@@ -179,6 +184,7 @@ impl<'a> Formatter<'a> {
     }
 
     /// Appends the row as it appears inside a nested value. Hive's JSON is loose: keys need not be strings.
+    #[inline(never)]
     pub fn write_json(&self, row: usize, out: &mut Vec<u8>) {
         let entries = |offsets: &[i32]| offsets[row] as usize..offsets[row + 1] as usize;
         match &self.values {

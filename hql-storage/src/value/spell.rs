@@ -9,10 +9,39 @@ use super::NANOS_PER_SECOND as NANOS;
 
 const DAY: i64 = 86_400;
 
+/// Numbers below this have eight digits at most, which are worked out together in one word.
+const SHORT: u32 = 100_000_000;
+const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+
+/// The eight digits of a number below [`SHORT`], one in each byte, the first lowest.
+#[inline]
+fn eight_digits(value: u32) -> u64 {
+    let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
+    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+    let twos = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
+    tens | (twos - 10 * tens) << 8
+}
+
+/// Appends the first `length` of some bytes. A copy of a fixed size is a few instructions, and any other a call.
+#[inline]
+pub(super) fn write_prefix<const N: usize>(bytes: [u8; N], length: usize, out: &mut Vec<u8>) {
+    let end = out.len() + length;
+    out.extend_from_slice(&bytes);
+    out.truncate(end);
+}
+
 /// Appends an integer.
 #[inline]
 pub fn write_integer(value: i64, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+    match u32::try_from(value) {
+        Ok(short @ ..SHORT) => {
+            let digits = eight_digits(short);
+            let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+            write_prefix(((digits | ZEROS) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize, out);
+        }
+        _ => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
+    }
 }
 
 /// Appends a `DOUBLE` as Java spells it: `0.001`, `1.0E7`, `NaN`, `-Infinity`.
@@ -70,10 +99,20 @@ pub fn write_decimal(unscaled: i128, scale: u8, out: &mut Vec<u8>) {
     if unscaled < 0 {
         out.push(b'-');
     }
+    let (Ok(short @ ..SHORT), 1..8) = (u32::try_from(unscaled.unsigned_abs()), scale) else {
+        return write_long_decimal(unscaled.unsigned_abs(), scale, out);
+    };
+    let (digits, whole) = (eight_digits(short), 8 - u32::from(scale));
+    let zeros = (digits | 1 << (8 * (whole - 1))).trailing_zeros() / 8;
+    write_prefix(((digits | ZEROS) >> (8 * zeros)).to_le_bytes(), (whole - zeros) as usize, out);
+    write_prefix(((digits | ZEROS) >> (8 * whole) << 8 | u64::from(b'.')).to_le_bytes(), usize::from(scale) + 1, out);
+}
+
+fn write_long_decimal(size: u128, scale: u8, out: &mut Vec<u8>) {
     let mut buffer = itoa::Buffer::new();
-    let digits = match u64::try_from(unscaled.unsigned_abs()) {
+    let digits = match u64::try_from(size) {
         Ok(narrow) => buffer.format(narrow),
-        Err(_) => buffer.format(unscaled.unsigned_abs()),
+        Err(_) => buffer.format(size),
     };
     let scale = usize::from(scale);
     let (whole, fraction) = digits.as_bytes().split_at(digits.len().saturating_sub(scale));
@@ -97,17 +136,17 @@ pub fn trim_decimal(mut unscaled: i128, mut scale: u8) -> (i128, u8) {
 /// The year, month and day of a count of days since 1970 in the proleptic Gregorian calendar.
 #[inline]
 pub fn civil_from_days(days: i32) -> (i32, u32, u32) {
-    // Neri and Schneider's method, in which years start in March so that the leap day comes last. Whole
-    // cycles of 400 years keep the arithmetic unsigned, which holds for 1.4 million years either way.
-    const CYCLES: u32 = 3670;
-    let quarter_days = days.cast_unsigned().wrapping_add(719_468 + 146_097 * CYCLES) << 2 | 3;
-    let (century, in_century) = (quarter_days / 146_097, (quarter_days % 146_097) | 3);
-    let scaled = 2_939_745 * u64::from(in_century);
-    let (year, day_of_year) = (100 * century + (scaled >> 32) as u32, scaled as u32 / (4 * 2_939_745));
+    /// Whole cycles of 400 years, added so that the arithmetic is unsigned.
+    const CYCLES: i64 = 15_000;
+    // Neri and Schneider's method. Years start in March, so that the leap day comes last.
+    let quarters = 4 * (i64::from(days) + 719_468 + 146_097 * CYCLES) as u64 + 3;
+    let of_century = 2_939_745 * ((quarters % 146_097) | 3);
+    let year = (100 * (quarters / 146_097) + (of_century >> 32)) as i64 - 400 * CYCLES;
+    let day_of_year = of_century as u32 / 2_939_745 / 4;
     let month_and_day = 2141 * day_of_year + 197_913;
-    let early = u32::from(day_of_year >= 306);
-    let year = (year + early).wrapping_sub(400 * CYCLES).cast_signed();
-    (year, (month_and_day >> 16) - 12 * early, (month_and_day & 0xFFFF) / 2141 + 1)
+    let is_next_year = day_of_year >= 306;
+    let month = (month_and_day >> 16) - 12 * u32::from(is_next_year);
+    (year as i32 + i32::from(is_next_year), month, (month_and_day & 0xffff) / 2141 + 1)
 }
 
 /// Whole seconds, rounded down, and the nanoseconds past them.
@@ -128,10 +167,11 @@ fn two_digits(value: u32) -> [u8; 2] {
 #[inline]
 pub fn write_date(days: i32, out: &mut Vec<u8>) {
     let (year, month, day) = civil_from_days(days);
-    let ([m0, m1], [d0, d1]) = (two_digits(month), two_digits(day));
     if let year @ 0..=9999 = year {
-        let ([c0, c1], [y0, y1]) = (two_digits(year as u32 / 100), two_digits(year as u32 % 100));
-        out.extend_from_slice(&[c0, c1, y0, y1, b'-', m0, m1, b'-', d0, d1]);
+        let digits = eight_digits(year as u32 * 10_000 + month * 100 + day) | ZEROS;
+        let dashes = u64::from_le_bytes(*b"\0\0\0\0-\0\0-");
+        let head = digits & 0xffff_ffff | (digits >> 32 & 0xffff) << 40 | dashes;
+        write_prefix((u128::from(digits >> 48) << 64 | u128::from(head)).to_le_bytes(), 10, out);
     } else {
         let _ = write!(out, "{year:+05}-{month:02}-{day:02}");
     }

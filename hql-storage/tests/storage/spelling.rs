@@ -81,3 +81,26 @@ fn times() {
     check(write_interval_year_month, [(14, "1-2"), (-2, "-0-2")]);
     check(write_interval_day_time, [(-93_784 * NANOS_PER_SECOND - 5, "-1 02:03:04.000000005")]);
 }
+
+#[test]
+fn words_of_digits_agree_with_plain_formatting() {
+    let mut text = Vec::new();
+    let mut spelt = |write: &dyn Fn(&mut Vec<u8>)| {
+        text.clear();
+        write(&mut text);
+        String::from_utf8(text.clone()).unwrap()
+    };
+    let edges = (0..10).flat_map(|power| [-1, 0, 1].map(|step| 10i64.pow(power) + step));
+    for value in edges.chain((0..100_000_000).step_by(9973)) {
+        assert_eq!(spelt(&|out| write_integer(value, out)), value.to_string());
+        for scale in 1..10 {
+            let unit = 10i64.pow(scale);
+            let expected = format!("{}.{:02$}", value / unit, value % unit, scale as usize);
+            assert_eq!(spelt(&|out| write_decimal(value.into(), scale as u8, out)), expected);
+        }
+    }
+    for days in (-719_162..2_932_896).step_by(97) {
+        let date = jiff::civil::date(1970, 1, 1) + jiff::Span::new().days(days);
+        assert_eq!(spelt(&|out| write_date(days, out)), date.to_string());
+    }
+}

@@ -17,9 +17,12 @@ use super::values::Values;
 use crate::ParquetCodec;
 use crate::parquet::hybrid;
 
-/// A page ends at either of these.
-const PAGE_LEVELS: usize = 32 << 10;
-const PAGE_BYTES: usize = 256 << 10;
+/// Pages end at multiples of this many rows, in every column alike, so that a scan's batches are whole.
+pub(super) const PAGE_ROWS: usize = 8192;
+/// A page of keys is small, and waits for this many levels.
+const KEY_PAGE_LEVELS: usize = 4 * PAGE_ROWS;
+/// A page of long values ends early.
+const PAGE_BYTES: usize = 1 << 20;
 
 /// The levels of some whole rows.
 pub(super) enum Levels<'a> {
@@ -80,10 +83,13 @@ impl ChunkWriter {
                 definitions.len()
             }
         };
-        if self.page_levels >= PAGE_LEVELS || self.values.plain().len() >= PAGE_BYTES {
-            self.end_page()?;
-        }
-        Ok(())
+        if self.values.plain().len() >= PAGE_BYTES { self.end_page() } else { Ok(()) }
+    }
+
+    /// Called after each [`PAGE_ROWS`] rows.
+    pub(super) fn end_page_if_due(&mut self) -> Result<()> {
+        let is_due = self.page_levels >= KEY_PAGE_LEVELS || !self.values.plain().is_empty();
+        if is_due { self.end_page() } else { Ok(()) }
     }
 
     pub(super) fn buffered(&self) -> usize {

@@ -15,7 +15,7 @@ use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 
-use self::chunk::ChunkWriter;
+use self::chunk::{ChunkWriter, PAGE_ROWS};
 use self::leaves::TimeStyle;
 use super::calendar::{LEGACY_ZONES_KEY, PROLEPTIC_KEY, ZONE_KEY};
 use crate::{BatchWriter, Error, ParquetCodec, ParquetFormat, Result, WriteSpec};
@@ -23,7 +23,7 @@ use crate::{BatchWriter, Error, ParquetCodec, ParquetFormat, Result, WriteSpec};
 /// Java's readers want this shape, with a build in brackets.
 const CREATED_BY: &str = concat!("hql version ", env!("CARGO_PKG_VERSION"), " (build rust)");
 /// Rows are encoded this many at a time, so that pages and row groups end near their limits.
-const STEP: usize = 4096;
+const STEP: usize = PAGE_ROWS / 2;
 /// A row group is one thread's work in a scan, so narrow rows do not wait to fill one.
 const GROUP_ROWS: usize = 1 << 20;
 
@@ -50,7 +50,7 @@ impl ParquetFormat {
             ));
         let schema = schema::message(&spec.columns, self.timestamps)?;
         let file = SerializedFileWriter::new(
-            BufWriter::with_capacity(256 << 10, out),
+            BufWriter::with_capacity(128 << 10, out),
             schema,
             Arc::new(properties.build()),
         );
@@ -90,6 +90,9 @@ impl ParquetWriter {
             leaves::shred(array, &column.data_type, self.time_style, &mut chunks)?;
         }
         self.rows += batch.num_rows();
+        if self.rows.is_multiple_of(PAGE_ROWS) {
+            self.chunks.iter_mut().try_for_each(ChunkWriter::end_page_if_due)?;
+        }
         Ok(())
     }
 
@@ -109,11 +112,11 @@ impl ParquetWriter {
 
 impl BatchWriter for ParquetWriter {
     fn write(&mut self, batch: &RecordBatch) -> Result<()> {
-        for start in (0..batch.num_rows()).step_by(STEP) {
-            let encoded = match batch.num_rows() {
-                ..=STEP => self.encode(batch),
-                rows => self.encode(&batch.slice(start, STEP.min(rows - start))),
-            };
+        let mut start = 0;
+        while start < batch.num_rows() {
+            let rows = (STEP - self.rows % STEP).min(batch.num_rows() - start);
+            let encoded = if rows == batch.num_rows() { self.encode(batch) } else { self.encode(&batch.slice(start, rows)) };
+            start += rows;
             encoded.map_err(|error| failed(&self.path, error))?;
             if self.rows >= GROUP_ROWS || self.buffered() >= self.group_bytes {
                 self.flush()?;
