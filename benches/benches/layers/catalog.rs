@@ -1,6 +1,6 @@
 //! Opening a catalog, changing it, and finding a few of 100,000 partitions.
 
-use criterion::{Criterion};
+use criterion::Criterion;
 use hql_catalog::{Catalog, Edit, KeyFilter, Partition, Table, TableName};
 use hql_parser::{Column, HiveType};
 

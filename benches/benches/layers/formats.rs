@@ -11,10 +11,13 @@ use crate::lineitem;
 
 pub fn run(criterion: &mut Criterion) {
     let spec = ScanSpec::new(lineitem::columns());
-    let batches: Vec<_> = lineitem::text_format().open(lineitem::text(), &spec).unwrap().map(Result::unwrap).collect();
+    let batches: Vec<_> =
+        lineitem::text_format().open(lineitem::text(), &spec).unwrap().map(Result::unwrap).collect();
     let rows = batches.iter().map(RecordBatch::num_rows).sum::<usize>();
 
-    for (name, format) in [("text", lineitem::text_format()), ("parquet", FileFormat::Parquet(ParquetFormat::default()))] {
+    for (name, format) in
+        [("text", lineitem::text_format()), ("parquet", FileFormat::Parquet(ParquetFormat::default()))]
+    {
         let write = |out: Box<dyn Write + Send>| {
             let mut writer = format.writer(name, out, &WriteSpec::new(lineitem::columns())).unwrap();
             batches.iter().for_each(|batch| writer.write(batch).unwrap());
@@ -23,7 +26,9 @@ pub fn run(criterion: &mut Criterion) {
         let file = tempfile::NamedTempFile::new().unwrap();
         write(Box::new(file.reopen().unwrap()));
         let file = Split::whole(Arc::new(MemorySource::new(name, std::fs::read(file).unwrap())));
-        let read = || format.open(file.clone(), &spec).unwrap().map(|batch| batch.unwrap().num_rows()).sum::<usize>();
+        let read = || {
+            format.open(file.clone(), &spec).unwrap().map(|batch| batch.unwrap().num_rows()).sum::<usize>()
+        };
 
         let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Elements(rows as u64)).sample_size(20);

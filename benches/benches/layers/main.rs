@@ -10,5 +10,13 @@ mod text_scan;
 
 use criterion::{criterion_group, criterion_main};
 
-criterion_group!(layers, parsing::run, catalog::run, text_scan::run, formats::run, functions::run, statements::run);
+criterion_group!(
+    layers,
+    parsing::run,
+    catalog::run,
+    text_scan::run,
+    formats::run,
+    functions::run,
+    statements::run
+);
 criterion_main!(layers);

@@ -1,7 +1,5 @@
 """Times the twenty commonest functions in hql and in DuckDB, on one Parquet file.
 
-Usage: python benches/functions_vs_duckdb.py target/release/hql [NAME ...]   (needs `pip install duckdb`)
-
 Each query takes the sum or the greatest of a call's results, so that both engines
 must compute every value and their answers can be compared. A figure is the least CPU time of several
 runs. Reading the file is included; start-up is measured by itself and taken off.
@@ -44,9 +42,7 @@ CASES = [
         r"max(regexp_extract(s, 'customer (\\d+)', 1))",
         r"max(regexp_extract(s, 'customer (\d+)', 1))",
     ),
-    Case(
-        "regexp_replace", r"max(regexp_replace(s, '\\d+', '#'))", r"max(regexp_replace(s, '\d+', '#', 'g'))"
-    ),
+    Case("regexp_replace", r"max(regexp_replace(s, '\\d+', '#'))", r"max(regexp_replace(s, '\d+', '#', 'g'))"),
     Case(
         "get_json_object",
         "max(get_json_object(doc, '$.user.name'))",
@@ -89,9 +85,7 @@ class Run(NamedTuple):
 def run_hql(binary: Path, warehouse: Path, sql: str) -> Run:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     command = [str(binary), "--warehouse", str(warehouse), "-S", "-e", sql]
-    done = subprocess.run(
-        command, check=True, stdout=subprocess.PIPE, text=True, env={**os.environ, "TZ": "UTC"}
-    )
+    done = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, env={**os.environ, "TZ": "UTC"})
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return Run(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout.rstrip("\n"))
 
@@ -103,9 +97,7 @@ def run_duckdb(connection: duckdb.DuckDBPyConnection, sql: str) -> Run:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("hql", type=Path)
     parser.add_argument("names", nargs="*", help="the functions to time; all of them if none is named")
     parser.add_argument("--rows", type=int, default=5_000_000)
@@ -124,12 +116,8 @@ def main() -> int:
         print("| Function | hql | DuckDB | DuckDB / hql |\n|---|---|---|---|")
         disagreements = 0
         for case in (case for case in CASES if not args.names or case.name in args.names):
-            ours = min(
-                run_hql(args.hql, warehouse, f"select {case.hive} from data") for _ in range(args.runs)
-            )
-            theirs = min(
-                run_duckdb(connection, f"select {case.duck or case.hive} from data") for _ in range(args.runs)
-            )
+            ours = min(run_hql(args.hql, warehouse, f"select {case.hive} from data") for _ in range(args.runs))
+            theirs = min(run_duckdb(connection, f"select {case.duck or case.hive} from data") for _ in range(args.runs))
             seconds = ours.seconds - start_up
             print(
                 f"| `{case.name}` | {seconds:.3f} | {theirs.seconds:.3f} | {theirs.seconds / seconds:.1f} |",
