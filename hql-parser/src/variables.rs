@@ -58,14 +58,20 @@ pub fn substitute(text: &str, lookup: impl Fn(&str) -> Option<String>) -> Result
 
 /// The names of those `references` that are not in a comment, each once.
 fn outside_comments(text: &str, references: Vec<(Span, &str)>) -> Vec<String> {
-    let is_code = !references.is_empty() && !tokens(text, 0).next().is_some_and(|first| starts_command(&first));
-    let mut comments = tokens(text, 0).take_while(|_| is_code).filter(|token| token.kind == Kind::Comment).peekable();
+    let is_code =
+        !references.is_empty() && !tokens(text, 0).next().is_some_and(|first| starts_command(&first));
+    let mut comments =
+        tokens(text, 0).take_while(|_| is_code).filter(|token| token.kind == Kind::Comment).peekable();
     let mut seen = std::collections::HashSet::new();
     let mut matters = |span: Span, name| {
         while comments.next_if(|comment| comment.span.end <= span.start).is_some() {}
         comments.peek().is_none_or(|comment| comment.span.start > span.start) && seen.insert(name)
     };
-    references.into_iter().filter(|(span, name)| matters(*span, *name)).map(|(_, name)| name.to_owned()).collect()
+    references
+        .into_iter()
+        .filter(|(span, name)| matters(*span, *name))
+        .map(|(_, name)| name.to_owned())
+        .collect()
 }
 
 /// The innermost references: a name holds no `$`, `}` or space.

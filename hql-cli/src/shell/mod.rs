@@ -71,7 +71,9 @@ fn editor(shared: Shared) -> Reedline {
         .with_validator(Box::new(Statements))
         .with_highlighter(Box::new(Statements))
         .with_completer(Box::new(Names(shared)))
-        .with_menu(ReedlineMenu::EngineCompleter(Box::new(ColumnarMenu::default().with_name(MENU).with_marker("> "))))
+        .with_menu(ReedlineMenu::EngineCompleter(Box::new(
+            ColumnarMenu::default().with_name(MENU).with_marker("> "),
+        )))
         .with_quick_completions(true)
         .with_partial_completions(true)
         // Tabs in pasted text are text.

@@ -62,7 +62,8 @@ fn a_reader_that_nobody_reads_is_named_and_its_lock_dies_with_it() {
     let sandbox = Sandbox::new();
     sandbox.write("lines", "a line that is long enough to fill a pipe soon\n".repeat(100_000));
     sandbox.sql("create table t (s string); load data inpath 'lines' into table t");
-    let mut reader = sandbox.command(&["-S", "-e", "select * from t"]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut reader =
+        sandbox.command(&["-S", "-e", "select * from t"]).stdout(Stdio::piped()).spawn().unwrap();
     reader.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
 
     assert!(sandbox.sql("show locks t").contains(&format!("\t{}\t", reader.id())));
@@ -80,12 +81,22 @@ fn a_write_that_runs_out_of_room_changes_nothing() {
     sandbox.sql("load data local inpath 'large' into table source");
     let before = sandbox.files("warehouse");
 
-    for statement in ["insert overwrite table t select * from source", "create table u as select * from source", "load data local inpath 'large' overwrite into table t"] {
+    for statement in [
+        "insert overwrite table t select * from source",
+        "create table u as select * from source",
+        "load data local inpath 'large' overwrite into table t",
+    ] {
         // A limit on the size of files fails writes as a full disk does, and needs no privilege.
         let hql = sandbox.command(&["-S", "-e", statement]);
         let mut limited = Command::new("sh");
-        limited.args(["-c", "trap '' XFSZ; ulimit -f 1000; exec \"$@\"", "sh"]).arg(hql.get_program()).args(hql.get_args());
-        limited.current_dir(sandbox.path("")).env_clear().envs(hql.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        limited
+            .args(["-c", "trap '' XFSZ; ulimit -f 1000; exec \"$@\"", "sh"])
+            .arg(hql.get_program())
+            .args(hql.get_args());
+        limited
+            .current_dir(sandbox.path(""))
+            .env_clear()
+            .envs(hql.get_envs().filter_map(|(name, value)| Some((name, value?))));
         Run::of(&mut limited).failed_with("File too large");
 
         assert_eq!(sandbox.files("warehouse"), before);

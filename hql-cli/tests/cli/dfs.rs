@@ -27,7 +27,10 @@ fn listings_have_hadoops_fields_and_the_paths_as_written() {
     assert_eq!(dfs(&sandbox, "-ls -C /data/*/*.txt").rows(), "/data/in/a.txt\n/data/in/b.txt\n");
     assert_eq!(dfs(&sandbox, "-ls -R -C /data/in/o*").rows(), "/data/in/old/c.csv\n");
     assert_eq!(dfs(&sandbox, "-du -s /data").rows(), "9  9  /data\n");
-    assert_eq!(dfs(&sandbox, "-count /data/in").rows().split_whitespace().collect::<Vec<_>>(), ["2", "3", "9", "/data/in"]);
+    assert_eq!(
+        dfs(&sandbox, "-count /data/in").rows().split_whitespace().collect::<Vec<_>>(),
+        ["2", "3", "9", "/data/in"]
+    );
     dfs(&sandbox, "-ls /data/none").failed_with("No such file or directory");
 }
 
@@ -53,7 +56,12 @@ fn copies_and_moves_replace_nothing_unless_forced() {
     dfs(&sandbox, "-cp /data/in/*.txt /data/one").failed_with("Is not a directory");
     assert_eq!(sandbox.read("cluster/in/a.txt"), "1\n");
 
-    for line in ["-put -f a.txt /data/in", "-mkdir -p /data/x/y", "-cp /data/in/old /data/x", "-mv /data/in/b.txt /data/x/y/renamed"] {
+    for line in [
+        "-put -f a.txt /data/in",
+        "-mkdir -p /data/x/y",
+        "-cp /data/in/old /data/x",
+        "-mv /data/in/b.txt /data/x/y/renamed",
+    ] {
         dfs(&sandbox, line).rows();
     }
     assert_eq!(sandbox.files("cluster"), ["in/a.txt", "in/old/c.csv", "x/old/c.csv", "x/y/renamed"]);
@@ -81,7 +89,9 @@ fn removal_needs_r_for_a_folder_and_spares_the_warehouse() {
 fn test_answers_by_its_exit_code_alone() {
     let sandbox = with_files();
     dfs(&sandbox, "-touchz /data/_SUCCESS").rows();
-    for (line, code) in [("-e /data/in", 0), ("-e /data/none", 1), ("-d /data/in/a.txt", 1), ("-z /data/_SUCCESS", 0)] {
+    for (line, code) in
+        [("-e /data/in", 0), ("-e /data/none", 1), ("-d /data/in/a.txt", 1), ("-z /data/_SUCCESS", 0)]
+    {
         let run = dfs(&sandbox, &format!("-test {line}"));
         assert_eq!((run.code, run.out + &run.err), (Some(code), String::new()), "{line}");
     }

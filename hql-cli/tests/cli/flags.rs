@@ -7,22 +7,42 @@ fn rows_go_to_standard_output_and_timings_to_standard_error() {
     let run = Sandbox::new().run(&["-e", "set a=b; create table t (a int); select 1, null, 'x'"]);
     assert_eq!((run.code, run.out.as_str()), (Some(0), "1\tNULL\tx\n"));
     let lines: Vec<_> = run.err.lines().map(|line| line.replace(char::is_numeric, "0")).collect();
-    assert_eq!(lines, ["OK", "Time taken: 0.000 seconds", "OK", "Time taken: 0.000 seconds, Fetched: 0 row(s)"]);
+    assert_eq!(
+        lines,
+        ["OK", "Time taken: 0.000 seconds", "OK", "Time taken: 0.000 seconds, Fetched: 0 row(s)"]
+    );
     assert!(run.err.ends_with("Fetched: 1 row(s)\n"));
 }
 
 #[test]
 fn variables_and_settings_take_hives_spellings() {
-    let flags = ["--hivevar", "a=1", "-hivevar", "b=2", "-d", "c=x=y", "--define", "d=", "-hiveconf", "e=5", "--hiveconf", "f=6"];
+    let flags = [
+        "--hivevar",
+        "a=1",
+        "-hivevar",
+        "b=2",
+        "-d",
+        "c=x=y",
+        "--define",
+        "d=",
+        "-hiveconf",
+        "e=5",
+        "--hiveconf",
+        "f=6",
+    ];
     let query = "select ${a}, ${hivevar:b}, '${c}', '${d}', ${hiveconf:e}, ${hiveconf:f}, '${env:COLOUR}', '${system:user.name}'";
     let sandbox = Sandbox::new();
-    let run = Run::of(sandbox.command(&flags).args(["-S", "-e", query]).envs([("COLOUR", "red"), ("USER", "ada")]));
+    let run =
+        Run::of(sandbox.command(&flags).args(["-S", "-e", query]).envs([("COLOUR", "red"), ("USER", "ada")]));
     assert_eq!(run.rows(), "1\t2\tx=y\t\t5\t6\tred\tada\n");
 }
 
 #[test]
 fn a_script_may_start_with_a_comment_and_be_echoed() {
-    assert_eq!(Sandbox::new().run(&["-S", "-v", "-d", "n=2", "-e", "-- two\nselect ${n};"]).rows(), "select 2\n2\n");
+    assert_eq!(
+        Sandbox::new().run(&["-S", "-v", "-d", "n=2", "-e", "-- two\nselect ${n};"]).rows(),
+        "select 2\n2\n"
+    );
 }
 
 #[test]
@@ -33,7 +53,10 @@ fn database_and_init_scripts_come_first() {
     sandbox.write("init.hql", "set hivevar:origin=init;");
     sandbox.write("main.hql", "\u{feff}select current_database(), '${origin}';\r\n");
     assert_eq!(sandbox.run(&["-S", "-f", "main.hql"]).rows(), "default\thiverc\n");
-    assert_eq!(sandbox.run(&["-S", "--database", "sales", "-i", "init.hql", "-f", "main.hql"]).rows(), "sales\tinit\n");
+    assert_eq!(
+        sandbox.run(&["-S", "--database", "sales", "-i", "init.hql", "-f", "main.hql"]).rows(),
+        "sales\tinit\n"
+    );
     sandbox.run(&["--database", "nowhere", "-e", "select 1"]).failed_with("nowhere");
     sandbox.run(&["-f", "missing.hql"]).failed_with("missing.hql");
 }
@@ -50,7 +73,12 @@ fn a_failed_init_script_stops_the_run() {
 #[test]
 fn wrong_flags_are_refused() {
     let sandbox = Sandbox::new();
-    for flags in [&["-e", "select 1", "-f", "a.hql"][..], &["--hivevar", "a"], &["--outputformat", "xml"], &["--mount", "/user"]] {
+    for flags in [
+        &["-e", "select 1", "-f", "a.hql"][..],
+        &["--hivevar", "a"],
+        &["--outputformat", "xml"],
+        &["--mount", "/user"],
+    ] {
         assert_eq!(sandbox.run(flags).code, Some(2), "{flags:?}");
     }
     sandbox.run(&["--hiveconf", "hql.memory.limit=lots", "-e", "select 1"]).failed_with("a size such as");

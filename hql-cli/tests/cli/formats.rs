@@ -2,7 +2,8 @@
 
 use crate::sandbox::Sandbox;
 
-const QUERY: &str = r#"select 1 as id, 'a,"b"' as name, array(1.5) as xs union all select 20, null, null order by id"#;
+const QUERY: &str =
+    r#"select 1 as id, 'a,"b"' as name, array(1.5) as xs union all select 20, null, null order by id"#;
 
 fn print(format: &str, statements: &str) -> String {
     Sandbox::new().run(&["-S", &format!("--outputformat={format}"), "-e", statements]).rows()
@@ -13,7 +14,10 @@ fn plain_has_a_header_and_escapes_only_when_asked() {
     let query = r"select 'a\nb\r' as text";
     assert_eq!(print("plain", query), "a\nb\r\n");
     let settings = "set hive.cli.print.header=true; set hive.cli.print.escape.crlf=true";
-    assert_eq!(print("plain", &format!("{settings}; {query}; {query} where false")), "text\na\\nb\\r\ntext\n");
+    assert_eq!(
+        print("plain", &format!("{settings}; {query}; {query} where false")),
+        "text\na\\nb\\r\ntext\n"
+    );
 }
 
 #[test]
@@ -32,7 +36,10 @@ fn table_aligns_and_vertical_labels() {
 +----+-------+-------+
 "#;
     assert_eq!(print("table", QUERY), table);
-    assert_eq!(print("vertical", QUERY), "id    1\nname  a,\"b\"\nxs    [1.5]\n\nid    20\nname  NULL\nxs    NULL\n\n");
+    assert_eq!(
+        print("vertical", QUERY),
+        "id    1\nname  a,\"b\"\nxs    [1.5]\n\nid    20\nname  NULL\nxs    NULL\n\n"
+    );
     assert!(print("table", r"select '\033[2J'").contains(r"\u{1b}[2J"));
 }
 
@@ -48,5 +55,8 @@ fn json_is_valid() {
     assert_eq!(print("json", QUERY), format!("{{\"resultset\":[{}]}}\n", rows.join(",")));
     assert_eq!(print("jsonfile", QUERY), rows.join("\n") + "\n");
     assert_eq!(print("json", "select 1 where false"), "{\"resultset\":[]}\n");
-    assert_eq!(print("jsonfile", "select double('NaN') as x, 1e7 as y, true as z"), "{\"x\":\"NaN\",\"y\":1.0E7,\"z\":true}\n");
+    assert_eq!(
+        print("jsonfile", "select double('NaN') as x, 1e7 as y, true as z"),
+        "{\"x\":\"NaN\",\"y\":1.0E7,\"z\":true}\n"
+    );
 }

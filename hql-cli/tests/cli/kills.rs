@@ -18,7 +18,12 @@ const SCRIPT_LENGTH: usize = 300;
 
 /// Runs `statement(0)`, `statement(1)` and so on in processes that are killed. After each kill, `query` must
 /// give `expected(n)`, where `n` is the number of statements acknowledged, or one more.
-fn survives_kills(setup: &str, statement: impl Fn(usize) -> String, query: &str, expected: impl Fn(usize) -> String) {
+fn survives_kills(
+    setup: &str,
+    statement: impl Fn(usize) -> String,
+    query: &str,
+    expected: impl Fn(usize) -> String,
+) {
     let sandbox = Sandbox::new();
     sandbox.sql(setup);
     let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
@@ -29,7 +34,8 @@ fn survives_kills(setup: &str, statement: impl Fn(usize) -> String, query: &str,
         sandbox.write("script.hql", script);
         let mut child = sandbox.command(&["-f", "script.hql"]).stderr(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-        let mut acknowledgements = lines.inspect(|line| assert!(!line.starts_with("FAILED"), "{line}")).filter(|line| line == "OK");
+        let mut acknowledgements =
+            lines.inspect(|line| assert!(!line.starts_with("FAILED"), "{line}")).filter(|line| line == "OK");
 
         // The second statement shows how long one takes; the kill falls anywhere in the third.
         acknowledgements.next().unwrap();
@@ -41,7 +47,10 @@ fn survives_kills(setup: &str, statement: impl Fn(usize) -> String, query: &str,
         done += 2 + acknowledgements.count();
         interrupted += usize::from(staged() > 0);
 
-        let Output::Rows(rows) = Session::open(sandbox.path("warehouse")).unwrap().execute(query).unwrap() else { panic!() };
+        let Output::Rows(rows) = Session::open(sandbox.path("warehouse")).unwrap().execute(query).unwrap()
+        else {
+            panic!()
+        };
         let found = rows.to_strings().unwrap().concat().join(" ");
         done += usize::from(found == expected(done + 1));
         assert_eq!(found, expected(done), "after kill {kill}");

@@ -7,8 +7,13 @@ use crate::sandbox::{Run, Sandbox};
 const CREATE: &str = "create table t as select 1 as a";
 
 fn site(properties: &[(&str, &str)]) -> String {
-    let property = |(name, value): &(&str, &str)| format!("<property><name>{name}</name>\n<value> {value} </value></property>");
-    format!("<?xml version=\"1.0\"?>\n<configuration>{}</configuration>", properties.iter().map(property).collect::<String>())
+    let property = |(name, value): &(&str, &str)| {
+        format!("<property><name>{name}</name>\n<value> {value} </value></property>")
+    };
+    format!(
+        "<?xml version=\"1.0\"?>\n<configuration>{}</configuration>",
+        properties.iter().map(property).collect::<String>()
+    )
 }
 
 #[test]
@@ -56,9 +61,11 @@ fn a_warehouse_can_be_moved() {
 fn mounts_map_a_clusters_paths_and_the_longest_wins() {
     let sandbox = Sandbox::new();
     let mounts = ["/user/hive=hive", "/user/hive/raw=raw", "s3a://bucket=bucket", "hdfs://nn:8020=hdfs"];
-    let places = ["/user/hive/a", "/user/hive/raw/b", "s3a://bucket/c", "hdfs://nn:8020/d", "hdfs:///user/hive/e"];
+    let places =
+        ["/user/hive/a", "/user/hive/raw/b", "s3a://bucket/c", "hdfs://nn:8020/d", "hdfs:///user/hive/e"];
     let script = places.map(|place| format!("insert overwrite directory '{place}' select 1")).join(";");
-    Run::of(sandbox.command(&["-S", "-e", &script]).args(mounts.map(|mount| format!("--mount={mount}")))).rows();
+    Run::of(sandbox.command(&["-S", "-e", &script]).args(mounts.map(|mount| format!("--mount={mount}"))))
+        .rows();
     let folders = ["bucket/c", "hdfs/d", "hive/a", "hive/e", "raw/b"];
     assert_eq!(sandbox.files(""), folders.map(|folder| format!("{folder}/000000_0")));
 }
@@ -73,14 +80,28 @@ fn paths_with_no_scheme_are_on_the_default_file_system_and_local_ones_are_not() 
         load data inpath '/in/a.txt' into table t;
         load data inpath 'b.txt' into table t;
         load data local inpath 'c.txt' into table t";
-    let mut command = sandbox.command(&["-S", "--hiveconf", "fs.defaultFS=hdfs://nn", "--mount", "hdfs://nn=cluster", "-e", script]);
+    let mut command = sandbox.command(&[
+        "-S",
+        "--hiveconf",
+        "fs.defaultFS=hdfs://nn",
+        "--mount",
+        "hdfs://nn=cluster",
+        "-e",
+        script,
+    ]);
     Run::of(command.env_remove("HQL_WAREHOUSE").env("USER", "ada")).rows();
-    assert_eq!(sandbox.files("cluster"), ["a.txt", "b.txt", "c.txt"].map(|file| format!("user/hive/warehouse/t/{file}")));
+    assert_eq!(
+        sandbox.files("cluster"),
+        ["a.txt", "b.txt", "c.txt"].map(|file| format!("user/hive/warehouse/t/{file}"))
+    );
 }
 
 #[test]
 fn a_clusters_path_with_no_mount_suggests_one() {
     let sandbox = Sandbox::new();
-    sandbox.refuses("create table t (a int); load data inpath '/user/nobody-at-all/a.txt' into table t", "--mount /user=DIR");
+    sandbox.refuses(
+        "create table t (a int); load data inpath '/user/nobody-at-all/a.txt' into table t",
+        "--mount /user=DIR",
+    );
     sandbox.refuses("load data inpath 's3a://bucket/a.txt' into table t", "--mount s3a://bucket=DIR");
 }

@@ -49,7 +49,9 @@ impl Sandbox {
                 continue;
             }
             if entry.path().is_dir() {
-                files.extend(self.files(&format!("{folder}/{name}")).iter().map(|file| format!("{name}/{file}")));
+                files.extend(
+                    self.files(&format!("{folder}/{name}")).iter().map(|file| format!("{name}/{file}")),
+                );
             } else {
                 files.push(name);
             }
@@ -107,6 +109,9 @@ impl Run {
 
     #[track_caller]
     pub fn failed_with(&self, words: &str) {
-        assert!(self.code == Some(1) && self.err.starts_with("FAILED: ") && self.err.contains(words), "{self:#?}");
+        assert!(
+            self.code == Some(1) && self.err.starts_with("FAILED: ") && self.err.contains(words),
+            "{self:#?}"
+        );
     }
 }

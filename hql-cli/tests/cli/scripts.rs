@@ -8,7 +8,10 @@ use crate::sandbox::Sandbox;
 #[test]
 fn an_error_points_at_its_place_and_ends_the_script() {
     let sandbox = Sandbox::new();
-    sandbox.write("report.hql", "create table visits (url string);\nselect 'é'; select count(*) from visit;\nselect 2;");
+    sandbox.write(
+        "report.hql",
+        "create table visits (url string);\nselect 'é'; select count(*) from visit;\nselect 2;",
+    );
     let run = sandbox.run(&["-S", "-f", "report.hql"]);
     let expected = "FAILED: SemanticException Table not found visit
  --> report.hql:2:34
@@ -17,7 +20,10 @@ fn an_error_points_at_its_place_and_ends_the_script() {
   |                                  ^^^^^
 help: did you mean visits?
 ";
-    assert_eq!((run.code, run.out.as_str(), run.err.as_str()), (Some(1), "é\n", expected.replace("visit;", "visit").as_str()));
+    assert_eq!(
+        (run.code, run.out.as_str(), run.err.as_str()),
+        (Some(1), "é\n", expected.replace("visit;", "visit").as_str())
+    );
 }
 
 #[test]
@@ -30,7 +36,8 @@ fn a_long_line_is_cut_around_the_fault() {
 
 #[test]
 fn ignored_errors_still_fail_the_run() {
-    let run = Sandbox::new().run(&["-S", "--hiveconf", "hive.cli.errors.ignore=true", "-e", "selec 1; select 2"]);
+    let run =
+        Sandbox::new().run(&["-S", "--hiveconf", "hive.cli.errors.ignore=true", "-e", "selec 1; select 2"]);
     run.failed_with("ParseException");
     assert_eq!(run.out, "2\n");
 }
@@ -56,7 +63,8 @@ fn silence_never_hides_a_warning() {
 #[test]
 fn a_programs_output_comes_in_its_turn_and_no_shell_reads_the_line() {
     let sandbox = Sandbox::new();
-    let run = sandbox.run(&["-S", "-d", "name=$(touch made) > made", "-e", "select 1; !echo ${name}; select 2"]);
+    let run =
+        sandbox.run(&["-S", "-d", "name=$(touch made) > made", "-e", "select 1; !echo ${name}; select 2"]);
     assert_eq!(run.rows(), "1\n$(touch made) > made\n2\n");
     assert!(!sandbox.path("made").exists());
     sandbox.refuses("!sh -c 'exit 3'; select 1", "exit status: 3");

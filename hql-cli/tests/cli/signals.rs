@@ -33,8 +33,13 @@ fn a_closed_pipe_ends_quietly_and_the_code_tells_whether_work_was_left() {
 fn an_interrupt_ends_the_script_and_changes_nothing() {
     let sandbox = Sandbox::new();
     let sum = "sum(a.pos * b.pos % (c.pos + d.pos))";
-    let child = start(&sandbox, &format!("select 1; create table u as select {sum} as s {ENDLESS}; create table later (a int)"));
-    assert!(Command::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).status().unwrap().success());
+    let child = start(
+        &sandbox,
+        &format!("select 1; create table u as select {sum} as s {ENDLESS}; create table later (a int)"),
+    );
+    assert!(
+        Command::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).status().unwrap().success()
+    );
     assert_eq!(child.wait_with_output().unwrap().status.code(), Some(130));
     assert_eq!(sandbox.sql("show tables"), "t\n");
     assert_eq!(sandbox.files("warehouse"), ["t/000000_0"]);

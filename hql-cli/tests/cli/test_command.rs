@@ -51,8 +51,14 @@ fn these_fail_and_show_the_difference() {
 fn each_script_has_its_own_warehouse_and_folder() {
     let sandbox = Sandbox::new();
     for name in ["a", "deep/b"] {
-        sandbox.write(&format!("tests/{name}/job.hql"), format!("create table t as select '{name}' as a, ${{n}} as n;"));
-        sandbox.write(&format!("tests/{name}/job.test.hql"), format!("source ${{dir}}/job.hql;\nselect * from t;\n--> {name}\t5"));
+        sandbox.write(
+            &format!("tests/{name}/job.hql"),
+            format!("create table t as select '{name}' as a, ${{n}} as n;"),
+        );
+        sandbox.write(
+            &format!("tests/{name}/job.test.hql"),
+            format!("source ${{dir}}/job.hql;\nselect * from t;\n--> {name}\t5"),
+        );
     }
     let printed = sandbox.run(&["test", "tests", "--hivevar", "n=5"]).rows();
     assert!(printed.contains("2 passed, 0 failed"), "{printed}");

@@ -10,7 +10,9 @@ const BY_COMMA: &str = "ROW FORMAT DELIMITED FIELDS TERMINATED BY ','";
 
 /// Rows with the padding taken off each value.
 fn unpadded(rows: &str) -> Vec<String> {
-    rows.lines().map(|row| row.split('\t').map(str::trim).collect::<Vec<_>>().join("|").trim_end_matches('|').into()).collect()
+    rows.lines()
+        .map(|row| row.split('\t').map(str::trim).collect::<Vec<_>>().join("|").trim_end_matches('|').into())
+        .collect()
 }
 
 #[test]
@@ -25,24 +27,45 @@ fn create_load_insert_select_describe() {
     assert!(sandbox.files("warehouse/emp.db/employee").is_empty());
 
     sandbox.write("cluster/data.txt", STAFF);
-    sandbox.run(&["-S", "--mount", "/data=cluster", "-e", "LOAD DATA INPATH '/data/data.txt' INTO TABLE emp.employee"]).rows();
+    sandbox
+        .run(&[
+            "-S",
+            "--mount",
+            "/data=cluster",
+            "-e",
+            "LOAD DATA INPATH '/data/data.txt' INTO TABLE emp.employee",
+        ])
+        .rows();
     assert!(sandbox.files("cluster").is_empty());
     sandbox.write("data.txt", "3,jeff,41,M\n");
     sandbox.sql("LOAD DATA LOCAL INPATH 'data.txt' INTO TABLE emp.employee");
     assert!(sandbox.path("data.txt").exists());
     sandbox.sql("INSERT INTO emp.employee VALUES (7, 'scott', 23, 'M')");
 
-    assert_eq!(sandbox.files("warehouse"), ["000000_0", "data.txt", "data_copy_1.txt"].map(|file| format!("emp.db/employee/{file}")));
+    assert_eq!(
+        sandbox.files("warehouse"),
+        ["000000_0", "data.txt", "data_copy_1.txt"].map(|file| format!("emp.db/employee/{file}"))
+    );
     assert_eq!(sandbox.read("warehouse/emp.db/employee/000000_0"), "7,scott,23,M\n");
     assert_eq!(sandbox.read("warehouse/emp.db/employee/data.txt"), STAFF);
     assert_eq!(
         sandbox.sql("SELECT * FROM emp.employee"),
         "7\tscott\t23\tM\n1\tjames\t30\tM\n2\tann\t40\tF\n3\tjeff\t41\tM\n"
     );
-    assert_eq!(unpadded(&sandbox.sql("DESCRIBE emp.employee")), ["id|int", "name|string", "age|int|years", "gender|string"]);
+    assert_eq!(
+        unpadded(&sandbox.sql("DESCRIBE emp.employee")),
+        ["id|int", "name|string", "age|int|years", "gender|string"]
+    );
     let formatted = unpadded(&sandbox.sql("DESCRIBE FORMATTED emp.employee"));
     let location = format!("Location:|file:{}", sandbox.path("warehouse/emp.db/employee").display());
-    for line in [&location, "Table Type:|MANAGED_TABLE", "|numFiles|3", "|totalSize|49", "|comment|Staff", "|field.delim|,"] {
+    for line in [
+        &location,
+        "Table Type:|MANAGED_TABLE",
+        "|numFiles|3",
+        "|totalSize|49",
+        "|comment|Staff",
+        "|field.delim|,",
+    ] {
         assert!(formatted.iter().any(|shown| shown == line), "{line} is not in {formatted:#?}");
     }
     assert_eq!(sandbox.sql("SHOW TABLES IN emp"), "employee\n");
@@ -87,7 +110,10 @@ fn dropping_takes_a_managed_tables_files_and_leaves_an_external_ones() {
 fn a_table_whose_files_were_removed_is_empty_and_a_missing_source_fails() {
     let sandbox = Sandbox::new();
     sandbox.write("lake/data.txt", STAFF);
-    assert_eq!(sandbox.sql("CREATE EXTERNAL TABLE t (line string) LOCATION 'lake'; SELECT count(*) FROM t"), "2\n");
+    assert_eq!(
+        sandbox.sql("CREATE EXTERNAL TABLE t (line string) LOCATION 'lake'; SELECT count(*) FROM t"),
+        "2\n"
+    );
     fs::remove_dir_all(sandbox.path("lake")).unwrap();
     assert_eq!(sandbox.sql("SELECT count(*) FROM t"), "0\n");
     sandbox.refuses("LOAD DATA INPATH 'nothing.txt' INTO TABLE t", "Invalid path");
@@ -107,7 +133,10 @@ fn temporary_tables_live_in_a_private_scratch_folder_until_the_session_ends() {
         ALTER TABLE t RENAME TO u;
         SELECT * FROM t";
     let mut command = sandbox.command(&["-S", "--hiveconf", "hive.exec.scratchdir=scratch", "-e", script]);
-    assert_eq!(crate::sandbox::Run::of(command.env("USER", "ada")).rows(), "temporary\ntemporary\npermanent\n");
+    assert_eq!(
+        crate::sandbox::Run::of(command.env("USER", "ada")).rows(),
+        "temporary\ntemporary\npermanent\n"
+    );
 
     assert_eq!(fs::metadata(sandbox.path("scratch/ada")).unwrap().permissions().mode() & 0o777, 0o700);
     assert_eq!(fs::read_dir(sandbox.path("scratch/ada")).unwrap().count(), 0);
@@ -126,14 +155,20 @@ fn partitions_are_nested_folders_whose_files_do_not_hold_the_keys() {
         "CREATE TABLE zips (id int, zip int) PARTITIONED BY (state string, city string) {BY_COMMA};
          LOAD DATA LOCAL INPATH 'zips.csv' INTO TABLE zips"
     ));
-    assert_eq!(sandbox.files("warehouse/zips"), ["state=PR/city=Ponce/000000_0", "state=TX/city=Fort Worth/000000_0"]);
+    assert_eq!(
+        sandbox.files("warehouse/zips"),
+        ["state=PR/city=Ponce/000000_0", "state=TX/city=Fort Worth/000000_0"]
+    );
     assert_eq!(sandbox.read("warehouse/zips/state=PR/city=Ponce/000000_0"), "1,704\n3,709\n");
     assert_eq!(sandbox.sql("SELECT * FROM zips WHERE state = 'TX'"), "2\t76166\tTX\tFort Worth\n");
 
     let described = unpadded(&sandbox.sql("DESCRIBE zips"));
     let keys = described.iter().skip_while(|line| *line != "# Partition Information");
     assert_eq!(described[..4], ["id|int", "zip|int", "state|string", "city|string"]);
-    assert_eq!(keys.filter(|line| line.ends_with("|string")).collect::<Vec<_>>(), ["state|string", "city|string"]);
+    assert_eq!(
+        keys.filter(|line| line.ends_with("|string")).collect::<Vec<_>>(),
+        ["state|string", "city|string"]
+    );
 }
 
 #[test]
@@ -148,7 +183,8 @@ fn buckets_follow_hives_hash_and_file_names() {
     assert_eq!(sandbox.files("warehouse"), ["new/000000_0", "new/000001_0", "old/000000_0", "old/000001_0"]);
     assert_eq!(sandbox.read("warehouse/old/000000_0"), "6\n4\n2\n");
     assert_eq!(sandbox.read("warehouse/old/000001_0"), "5\n3\n1\n");
-    let in_file: Vec<_> = sandbox.read("warehouse/new/000001_0").lines().map(|id| format!("{id}\n")).collect();
+    let in_file: Vec<_> =
+        sandbox.read("warehouse/new/000001_0").lines().map(|id| format!("{id}\n")).collect();
     let by_hash = sandbox.sql("SELECT id FROM old WHERE murmur_hash(id) & 1 = 1");
     assert!(in_file.len() == by_hash.lines().count() && in_file.iter().all(|id| by_hash.contains(id)));
 }
@@ -161,7 +197,11 @@ fn what_show_create_table_prints_makes_the_same_table() {
          INSERT INTO t PARTITION (p='a') VALUES (1, 2.5)"
     ));
     let statement = sandbox.sql("SHOW CREATE TABLE t");
-    assert!(statement.contains("SERDE") && statement.contains("INPUTFORMAT") && statement.contains("OUTPUTFORMAT"));
+    assert!(
+        statement.contains("SERDE")
+            && statement.contains("INPUTFORMAT")
+            && statement.contains("OUTPUTFORMAT")
+    );
     sandbox.sql(&format!("DROP TABLE t; {statement}; MSCK REPAIR TABLE t"));
     assert_eq!(sandbox.read("lake/p=a/000000_0"), "1,2.50\n");
     assert_eq!(sandbox.sql("SELECT * FROM t"), "1\t2.50\ta\n");

@@ -4,8 +4,8 @@ use datafusion::logical_expr::LogicalPlan;
 use hql_functions::{Kind, Typed};
 use hql_parser::ast::{self, ExprKind};
 
-use super::Binder;
 use super::scope::{Named, Scope};
+use super::{Binder, names};
 use crate::{Error, Result};
 
 /// Macros that call each other for ever stop here.
@@ -20,6 +20,11 @@ impl Binder<'_> {
     ) -> Result<Typed> {
         if let Some(value) = scope.computed.get(&call.name.span) {
             return Ok(value.clone());
+        }
+        if let Some(value) =
+            self.surroundings.queries.last().and_then(|outer| outer.computed.get(&call.name.span))
+        {
+            return Ok(names::from_outer_query(value.clone()));
         }
         let name = call.name.name.as_str();
         if let Some(error) = misplaced(call, self.kind(name)) {

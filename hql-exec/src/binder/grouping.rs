@@ -84,7 +84,9 @@ impl Binder<'_> {
         select: &ast::Select,
         later: &[&ast::Expr],
     ) -> Result<Relation> {
-        let calls = self.aggregate_calls(later.iter().copied());
+        let mut calls = self.aggregate_calls(later.iter().copied());
+        // A subquery's WHERE can hold no aggregate of its own, so one that stands there is this query's.
+        calls.extend(self.aggregate_calls(select.having.iter().flat_map(subquery::filters)));
         if calls.is_empty() && select.group_by.is_none() {
             return match &select.having {
                 Some(having) => Err(Error::semantic("HAVING specified without GROUP BY").at(having.span)),

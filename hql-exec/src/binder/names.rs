@@ -114,7 +114,7 @@ fn select_fields(value: Typed, fields: &[&Ident]) -> Result<Typed> {
     })
 }
 
-fn from_outer_query(value: Typed) -> Typed {
+pub(super) fn from_outer_query(value: Typed) -> Typed {
     match value.expr {
         Expr::Column(id) => {
             Typed::new(plan::outer_reference(id, arrow_type(&value.data_type)), value.data_type)

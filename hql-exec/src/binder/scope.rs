@@ -93,8 +93,10 @@ impl Scope {
                     _ => column.is_from(qualifier),
                 }
         });
-        let Some(first) = found.next() else { return Ok(None) };
-        match found.find(|other| other.value != first.value) {
+        // After grouping, a key hides the columns of its name that can no longer be read.
+        let is_readable = |column: &&Named| self.groups.is_none() || self.read(column).is_ok();
+        let Some(first) = found.clone().find(is_readable) else { return Ok(found.next()) };
+        match found.filter(is_readable).find(|other| other.value != first.value) {
             None => Ok(Some(first)),
             Some(second) => Err(ambiguous(name, first, second)),
         }

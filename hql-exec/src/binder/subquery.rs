@@ -23,6 +23,20 @@ pub(super) fn find(expr: &ast::Expr) -> Option<&ast::Expr> {
     expr::collect([expr], |part| is_subquery(part).then_some(part)).into_iter().next()
 }
 
+/// The `WHERE` clauses of the subqueries in `expr`.
+pub(super) fn filters(expr: &ast::Expr) -> Vec<&ast::Expr> {
+    expr::collect([expr], |part| {
+        use ExprKind::{Exists, InSubquery, Quantified, Subquery};
+        let (Exists(query) | Subquery(query) | InSubquery { query, .. } | Quantified { query, .. }) =
+            &part.kind
+        else {
+            return None;
+        };
+        let ast::QueryBody::Select(select) = &query.body else { return None };
+        select.filter.as_ref()
+    })
+}
+
 /// `[NOT] EXISTS (query)`, or `[NOT] (operand op ANY (query))`, to which `IN` and `ALL` come down.
 struct Test<'q> {
     query: &'q ast::Query,

@@ -159,7 +159,7 @@ impl Binder<'_> {
     fn frame(&self, window: &ast::Window, mut order: Vec<Typed>) -> Result<(Vec<SortExpr>, WindowFrame)> {
         use FrameBound::{CurrentRow, Following, Preceding, UnboundedFollowing, UnboundedPreceding};
         let default = ast::Frame { unit: FrameUnit::Range, start: UnboundedPreceding, end: CurrentRow };
-        let ast::Frame { unit, start, end } = window.frame.unwrap_or(default);
+        let ast::Frame { unit, mut start, mut end } = window.frame.unwrap_or(default);
         let place = |bound| match bound {
             UnboundedPreceding => i128::MIN,
             Preceding(rows) => -i128::from(rows),
@@ -179,7 +179,14 @@ impl Binder<'_> {
             let [key] = &mut order[..] else {
                 return Err(Error::semantic("Range value based Window Frame can have only 1 Sort Key"));
             };
-            *key = self.measurable(key.clone())?;
+            if key.data_type.is_string() || key.data_type == HiveType::Boolean {
+                // To Hive, two such values that differ are further apart than any distance.
+                let peers =
+                    |bound| if matches!(bound, Preceding(_) | Following(_)) { CurrentRow } else { bound };
+                (start, end) = (peers(start), peers(end));
+            } else {
+                *key = self.measurable(key.clone())?;
+            }
         }
         let distance = |amount: Option<u64>| match (unit, amount) {
             (FrameUnit::Rows, _) => Ok(ScalarValue::UInt64(amount.map(|rows| rows.min(u64::from(u32::MAX))))),

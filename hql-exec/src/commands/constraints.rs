@@ -176,27 +176,27 @@ fn find_columns<'a>(table: &'a Table, names: &[Ident]) -> Result<Vec<&'a Column>
 
 /// Fails unless `expr` can be worked out from one row, in any session.
 fn check_self_contained(kind: &str, expr: &Expr) -> Result<()> {
-        let mut pending = vec![expr];
-        while let Some(expr) = pending.pop() {
-            let refused = match &expr.kind {
-                ExprKind::Exists(_)
-                | ExprKind::Subquery(_)
-                | ExprKind::InSubquery { .. }
-                | ExprKind::Quantified { .. } => Some("a subquery".to_owned()),
-                // A macro would be gone in the next session.
-                ExprKind::Call(call)
-                    if call.over.is_some() || hql_functions::kind(&call.name.name) != Some(Kind::Scalar) =>
-                {
-                    Some(format!("{}, which is not a built-in scalar function", call.name))
-                }
-                _ => None,
-            };
-            if let Some(what) = refused {
-                return Err(invalid(&format!("A {kind} constraint cannot use {what}")).at(expr.span));
+    let mut pending = vec![expr];
+    while let Some(expr) = pending.pop() {
+        let refused = match &expr.kind {
+            ExprKind::Exists(_)
+            | ExprKind::Subquery(_)
+            | ExprKind::InSubquery { .. }
+            | ExprKind::Quantified { .. } => Some("a subquery".to_owned()),
+            // A macro would be gone in the next session.
+            ExprKind::Call(call)
+                if call.over.is_some() || hql_functions::kind(&call.name.name) != Some(Kind::Scalar) =>
+            {
+                Some(format!("{}, which is not a built-in scalar function", call.name))
             }
-            pending.extend(expr.children());
+            _ => None,
+        };
+        if let Some(what) = refused {
+            return Err(invalid(&format!("A {kind} constraint cannot use {what}")).at(expr.span));
         }
-Ok(())
+        pending.extend(expr.children());
+    }
+    Ok(())
 }
 
 /// The declared name, or else the first free one like `pk_orders_1`.

@@ -21,7 +21,11 @@ impl Session {
     pub(super) fn create_table(&self, create: &CreateTable) -> Result<()> {
         let Some((table, rows)) = self.bind_create_table(create)? else { return Ok(()) };
         if let Some(rows) = rows {
-            return self.run_writes(vec![Write { rows, target: Target::NewTable(table.into()), mode: Mode::Overwrite }]);
+            return self.run_writes(vec![Write {
+                rows,
+                target: Target::NewTable(table.into()),
+                mode: Mode::Overwrite,
+            }]);
         }
         let mut change = Change::new("CREATE TABLE");
         change.create_folder(self.table_location(&table)?);
@@ -30,7 +34,10 @@ impl Session {
     }
 
     /// The new table, and its rows if it is made `AS SELECT`. `None` if it exists and may.
-    pub(crate) fn bind_create_table(&self, create: &CreateTable) -> Result<Option<(Table, Option<LogicalPlan>)>> {
+    pub(crate) fn bind_create_table(
+        &self,
+        create: &CreateTable,
+    ) -> Result<Option<(Table, Option<LogicalPlan>)>> {
         let name = self.table_name(&create.name);
         self.check_object_name(&name.name, &create.name.name)?;
         let database =

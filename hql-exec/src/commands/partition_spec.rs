@@ -203,7 +203,8 @@ impl Session {
         };
         let is_fraction = term.value.text.parse::<f64>().is_ok_and(|number| number.fract() != 0.0);
         if is_fraction && key.data_type.is_integral() {
-            let message = format!("Cannot compare the {} column {} with {}", key.data_type, key.name, term.value.text);
+            let message =
+                format!("Cannot compare the {} column {} with {}", key.data_type, key.name, term.value.text);
             return Err(Error::semantic(message).at(term.value.expr.span));
         }
         let constant = scalar(&constant);
@@ -211,7 +212,8 @@ impl Session {
             return Ok(compare(values, &Scalar::new(constant))?);
         }
         // The default partition stands for NULL, so no range takes it along.
-        let values = values.iter().map(|value| value.filter(|value| !self.is_default_partition(value))).collect();
+        let values =
+            values.iter().map(|value| value.filter(|value| !self.is_default_partition(value))).collect();
         let typed = |texts| parse_array(texts, &key.data_type, self.zone());
         Ok(compare(&typed(&values)?, &Scalar::new(typed(&constant)?))?)
     }

@@ -37,7 +37,10 @@ impl Meanings {
             _ => {
                 let text = self.operand(expr);
                 let is_long = text.chars().count() > LONGEST_INLINED;
-                Meaning { text: if is_long { format!("{text:.LONGEST_INLINED$}…") } else { text }, is_timestamp: false }
+                Meaning {
+                    text: if is_long { format!("{text:.LONGEST_INLINED$}…") } else { text },
+                    is_timestamp: false,
+                }
             }
         }
     }
@@ -57,15 +60,23 @@ impl Meanings {
             Expr::Literal(value, _) => literal(value),
             Expr::BinaryExpr(binary) => {
                 let side = |side: &Expr, other| match side {
-                    Expr::BinaryExpr(inner) if inner.op.precedence() > binary.op.precedence() => self.text(side),
-                    Expr::BinaryExpr(inner) if inner.op == binary.op && inner.op.is_logic_operator() => self.text(side),
+                    Expr::BinaryExpr(inner) if inner.op.precedence() > binary.op.precedence() => {
+                        self.text(side)
+                    }
+                    Expr::BinaryExpr(inner) if inner.op == binary.op && inner.op.is_logic_operator() => {
+                        self.text(side)
+                    }
                     _ => self.beside(side, other),
                 };
                 let operator = match binary.op {
                     Operator::IsNotDistinctFrom => "<=>".to_owned(),
                     operator => operator.to_string().to_lowercase(),
                 };
-                format!("{} {operator} {}", side(&binary.left, &binary.right), side(&binary.right, &binary.left))
+                format!(
+                    "{} {operator} {}",
+                    side(&binary.left, &binary.right),
+                    side(&binary.right, &binary.left)
+                )
             }
             Expr::Not(inner) => format!("not {}", self.operand(inner)),
             Expr::IsNull(inner) => format!("{} is null", self.operand(inner)),
@@ -77,28 +88,56 @@ impl Meanings {
             Expr::Cast(cast) => self.text(&cast.expr),
             Expr::InList(within) => {
                 let items = listed(within.list.iter().map(|item| self.beside(item, &within.expr)));
-                format!("{} {}in ({items})", self.operand(&within.expr), if within.negated { "not " } else { "" })
+                format!(
+                    "{} {}in ({items})",
+                    self.operand(&within.expr),
+                    if within.negated { "not " } else { "" }
+                )
             }
             Expr::Case(case) => {
                 let subject = case.expr.iter().map(|subject| self.text(subject));
-                let arms = case.when_then_expr.iter().map(|(when, then)| format!("when {} then {}", self.text(when), self.text(then)));
+                let arms = case
+                    .when_then_expr
+                    .iter()
+                    .map(|(when, then)| format!("when {} then {}", self.text(when), self.text(then)));
                 let otherwise = case.else_expr.iter().map(|value| format!("else {}", self.text(value)));
                 format!("case {} end", subject.chain(arms).chain(otherwise).collect::<Vec<_>>().join(" "))
             }
             Expr::ScalarFunction(call) => self.call(call.name(), &call.args),
             Expr::AggregateFunction(call) => {
                 let (name, arguments) = (call.func.name(), &call.params.args);
-                if name == "count" && arguments.iter().all(|argument| argument.as_literal().is_some_and(|value| !value.is_null())) {
+                if name == "count"
+                    && arguments
+                        .iter()
+                        .all(|argument| argument.as_literal().is_some_and(|value| !value.is_null()))
+                {
                     return "count(*)".to_owned();
                 }
-                format!("{name}({}{})", if call.params.distinct { "distinct " } else { "" }, self.list(arguments))
+                format!(
+                    "{name}({}{})",
+                    if call.params.distinct { "distinct " } else { "" },
+                    self.list(arguments)
+                )
             }
             Expr::WindowFunction(call) => {
-                let clauses = [("partition by", self.list(&call.params.partition_by)), ("order by", self.order(&call.params.order_by))];
-                let over = clauses.iter().filter(|(_, keys)| !keys.is_empty()).map(|(clause, keys)| format!("{clause} {keys}"));
-                format!("{}({}) over ({})", call.fun.name(), self.list(&call.params.args), over.collect::<Vec<_>>().join(" "))
+                let clauses = [
+                    ("partition by", self.list(&call.params.partition_by)),
+                    ("order by", self.order(&call.params.order_by)),
+                ];
+                let over = clauses
+                    .iter()
+                    .filter(|(_, keys)| !keys.is_empty())
+                    .map(|(clause, keys)| format!("{clause} {keys}"));
+                format!(
+                    "{}({}) over ({})",
+                    call.fun.name(),
+                    self.list(&call.params.args),
+                    over.collect::<Vec<_>>().join(" ")
+                )
             }
-            Expr::GroupingSet(GroupingSet::GroupingSets(sets)) => listed(sets.iter().map(|set| format!("({})", self.list(set)))),
+            Expr::GroupingSet(GroupingSet::GroupingSets(sets)) => {
+                listed(sets.iter().map(|set| format!("({})", self.list(set))))
+            }
             other => other.human_display().to_string(),
         }
     }
@@ -107,7 +146,9 @@ impl Meanings {
         let cast_type = name.strip_prefix("cast<").and_then(|rest| rest.strip_suffix('>'));
         match (arguments, cast_type) {
             ([value], Some(to)) => format!("cast({} as {to})", self.text(value)),
-            ([left, right], _) if is_infix(name) => format!("{} {name} {}", self.operand(left), self.operand(right)),
+            ([left, right], _) if is_infix(name) => {
+                format!("{} {name} {}", self.operand(left), self.operand(right))
+            }
             // The check of a constraint, around the value that it guards.
             ([value, _, _], _) if name == "require" => self.text(value),
             _ => format!("{name}({})", self.list(arguments)),
@@ -126,7 +167,9 @@ impl Meanings {
     /// An operand that is compared with `other`.
     fn beside(&self, expr: &Expr, other: &Expr) -> String {
         match (expr, other) {
-            (Expr::Literal(ScalarValue::Decimal128(Some(nanos), ..), _), Expr::Column(column)) if self.of_column(column).is_timestamp => {
+            (Expr::Literal(ScalarValue::Decimal128(Some(nanos), ..), _), Expr::Column(column))
+                if self.of_column(column).is_timestamp =>
+            {
                 let mut text = Vec::new();
                 hql_storage::value::write_timestamp(*nanos, &mut text);
                 format!("'{}'", String::from_utf8_lossy(&text))
@@ -152,7 +195,9 @@ fn literal(value: &ScalarValue) -> String {
     let text = value.to_array().ok().and_then(|array| array_value_to_string(&array, 0).ok());
     let text = text.unwrap_or_else(|| value.to_string());
     match value {
-        ScalarValue::Utf8View(_) | ScalarValue::Utf8(_) | ScalarValue::Date32(_) => format!("'{}'", text.escape_debug()),
+        ScalarValue::Utf8View(_) | ScalarValue::Utf8(_) | ScalarValue::Date32(_) => {
+            format!("'{}'", text.escape_debug())
+        }
         _ => text,
     }
 }

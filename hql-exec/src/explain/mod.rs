@@ -54,14 +54,20 @@ impl Session {
         let writes = match statement {
             Statement::Query(query) => {
                 let bound = binder.bind_query(query)?;
-                return Ok(vec![Stage { purpose: Step::new("Result"), names: names(&bound.columns), rows: bound.plan }]);
+                return Ok(vec![Stage {
+                    purpose: Step::new("Result"),
+                    names: names(&bound.columns),
+                    rows: bound.plan,
+                }]);
             }
             Statement::Update(update) => return Ok(modification_stages(binder.bind_update(update)?)),
             Statement::Delete(delete) => return Ok(modification_stages(binder.bind_delete(delete)?)),
             Statement::Merge(merge) => return Ok(modification_stages(binder.bind_merge(merge)?)),
             Statement::Insert(insert) => binder.bind_insert(insert)?,
             Statement::CreateTable(create) => match self.bind_create_table(create)? {
-                Some((table, Some(rows))) => vec![Write { rows, target: Target::NewTable(table.into()), mode: Mode::Overwrite }],
+                Some((table, Some(rows))) => {
+                    vec![Write { rows, target: Target::NewTable(table.into()), mode: Mode::Overwrite }]
+                }
                 _ => Vec::new(),
             },
             _ => Vec::new(),
@@ -73,15 +79,23 @@ impl Session {
         let verb = if mode == Mode::Append { "Append to" } else { "Overwrite" };
         let (purpose, names) = match target {
             Target::Table { table, partition, .. } => self.table_target(verb, &table, &partition)?,
-            Target::NewTable(table) => self.table_target("Create", &table, &vec![None; table.partition_keys.len()])?,
-            Target::Directory { location, format, columns } => {
-                (Step::new(format!("{verb} the folder {location}")).with("format", format_name(&format)), names(&columns))
+            Target::NewTable(table) => {
+                self.table_target("Create", &table, &vec![None; table.partition_keys.len()])?
             }
+            Target::Directory { location, format, columns } => (
+                Step::new(format!("{verb} the folder {location}")).with("format", format_name(&format)),
+                names(&columns),
+            ),
         };
         Ok(Stage { purpose, names, rows })
     }
 
-    fn table_target(&self, verb: &str, table: &Table, partition: &[Option<String>]) -> Result<(Step, Vec<String>)> {
+    fn table_target(
+        &self,
+        verb: &str,
+        table: &Table,
+        partition: &[Option<String>],
+    ) -> Result<(Step, Vec<String>)> {
         let keys = || table.partition_keys.iter().zip(partition);
         let key = |(key, value): (&Column, &Option<String>)| match value {
             Some(value) => format!("{}={value}", key.name),
@@ -96,11 +110,19 @@ impl Session {
 }
 
 fn modification_stages(Modification { table, rewrite, insert }: Modification) -> Vec<Stage> {
-    let stage = |purpose: &str, names, rows| Stage { purpose: Step::new(format!("{purpose} {}", table.name)), names, rows };
+    let stage = |purpose: &str, names, rows| Stage {
+        purpose: Step::new(format!("{purpose} {}", table.name)),
+        names,
+        rows,
+    };
     let mut stages = Vec::new();
     if let Some(rewrite) = rewrite {
         stages.push(stage("Find the files to change in", Vec::new(), rewrite.files));
-        stages.push(stage("Read only those files again, and replace them in", names(table.all_columns()), rewrite.rows));
+        stages.push(stage(
+            "Read only those files again, and replace them in",
+            names(table.all_columns()),
+            rewrite.rows,
+        ));
     }
     stages.extend(insert.map(|rows| stage("Append to", names(table.all_columns()), rows)));
     stages

@@ -4,8 +4,8 @@
 use std::cell::Cell;
 
 use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
-use datafusion::logical_expr::{Aggregate, Expr, Join, JoinType, LogicalPlan, TableScan};
 use datafusion::logical_expr::utils::grouping_set_to_exprlist;
+use datafusion::logical_expr::{Aggregate, Expr, Join, JoinType, LogicalPlan, TableScan};
 use hql_parser::HiveType;
 
 use super::expr::{Meaning, Meanings};
@@ -15,17 +15,24 @@ use crate::scan::TableFiles;
 use crate::{Error, Result, Session};
 
 /// The steps of `plan`, under `purpose`, to which is added how each of the named columns comes about.
-pub(super) fn describe(session: &Session, plan: &LogicalPlan, purpose: Step, names: &[String], lists_files: bool) -> Result<Step> {
+pub(super) fn describe(
+    session: &Session,
+    plan: &LogicalPlan,
+    purpose: Step,
+    names: &[String],
+    lists_files: bool,
+) -> Result<Step> {
     let scans = Cell::new(0);
     plan.apply(|node| {
         scans.update(|count| count + usize::from(matches!(node, LogicalPlan::TableScan(_))));
         Ok(TreeNodeRecursion::Continue)
     })?;
     let (step, meanings) = Describer { session, names_tables: scans.get() > 1, lists_files }.node(plan)?;
-    let column = |(name, Meaning { text, .. }): (&String, Meaning)| match text.rsplit('.').next() == Some(name) {
-        true => text,
-        false => format!("{text} as {name}"),
-    };
+    let column =
+        |(name, Meaning { text, .. }): (&String, Meaning)| match text.rsplit('.').next() == Some(name) {
+            true => text,
+            false => format!("{text} as {name}"),
+        };
     Ok(purpose.with("columns", listed(names.iter().zip(meanings).map(column))).above(vec![step]))
 }
 
@@ -58,12 +65,15 @@ impl Describer<'_> {
     }
 
     fn scan(&self, scan: &TableScan) -> Result<(Step, Vec<Meaning>)> {
-        let files = TableFiles::of(scan).ok_or_else(|| Error::internal("a scan of something that is no table"))?;
+        let files =
+            TableFiles::of(scan).ok_or_else(|| Error::internal("a scan of something that is no table"))?;
         let reading = files.reading(self.session)?;
         let table = reading.table;
         let meaning = |name: &str, is_qualified: bool| Meaning {
             text: if is_qualified { format!("{}.{name}", table.name.name) } else { name.to_owned() },
-            is_timestamp: table.all_columns().any(|column| column.name == name && column.data_type == HiveType::Timestamp),
+            is_timestamp: table
+                .all_columns()
+                .any(|column| column.name == name && column.data_type == HiveType::Timestamp),
         };
         let filtered = scan.filters.iter().flat_map(Expr::column_refs);
         let known = Meanings(filtered.map(|column| (column.clone(), meaning(&column.name, false))).collect());
@@ -74,8 +84,10 @@ impl Describer<'_> {
             step = step.with("filter", known.text(filter));
         }
         if table.is_partitioned() {
-            let (chosen, all) = (reading.partitions.len(), self.session.catalog().partition_count(&table.name)?);
-            let names = if chosen == 0 { String::new() } else { format!(" ({})", listed(reading.partitions)) };
+            let (chosen, all) =
+                (reading.partitions.len(), self.session.catalog().partition_count(&table.name)?);
+            let names =
+                if chosen == 0 { String::new() } else { format!(" ({})", listed(reading.partitions)) };
             step = step.with("partitions", format!("{chosen} of {all}{names}"));
         }
         let bytes = reading.files.iter().map(|(_, bytes)| bytes).sum();
@@ -91,12 +103,18 @@ impl Describer<'_> {
 fn meanings_of(plan: &LogicalPlan, known: &Meanings, first: Vec<Meaning>) -> Result<Vec<Meaning>> {
     let mut meanings: Vec<_> = plan.schema().columns().iter().map(|column| known.of_column(column)).collect();
     let mut compute = |start: usize, exprs: Vec<&Expr>| {
-        meanings.iter_mut().skip(start).zip(exprs).for_each(|(meaning, expr)| *meaning = known.of_result(expr));
+        meanings
+            .iter_mut()
+            .skip(start)
+            .zip(exprs)
+            .for_each(|(meaning, expr)| *meaning = known.of_result(expr));
     };
     let from_end = |count: usize| plan.schema().fields().len().saturating_sub(count);
     match plan {
         LogicalPlan::Projection(projection) => compute(0, projection.expr.iter().collect()),
-        LogicalPlan::Window(window) => compute(from_end(window.window_expr.len()), window.window_expr.iter().collect()),
+        LogicalPlan::Window(window) => {
+            compute(from_end(window.window_expr.len()), window.window_expr.iter().collect())
+        }
         LogicalPlan::Aggregate(Aggregate { group_expr, aggr_expr, .. }) => {
             compute(0, grouping_set_to_exprlist(group_expr)?);
             compute(from_end(aggr_expr.len()), aggr_expr.iter().collect());
@@ -104,10 +122,19 @@ fn meanings_of(plan: &LogicalPlan, known: &Meanings, first: Vec<Meaning>) -> Res
         LogicalPlan::SubqueryAlias(_) => return Ok(first),
         // Their columns stand for no one expression, so they keep their names.
         LogicalPlan::Union(_) => {
-            return Ok(plan.schema().columns().iter().map(|column| Meanings::default().of_column(column)).collect());
+            return Ok(plan
+                .schema()
+                .columns()
+                .iter()
+                .map(|column| Meanings::default().of_column(column))
+                .collect());
         }
         LogicalPlan::Unnest(unnest) => {
-            for (meaning, _) in meanings.iter_mut().zip(plan.schema().columns()).filter(|(_, column)| unnest.exec_columns.contains(column)) {
+            for (meaning, _) in meanings
+                .iter_mut()
+                .zip(plan.schema().columns())
+                .filter(|(_, column)| unnest.exec_columns.contains(column))
+            {
                 meaning.text = format!("each of {}", meaning.text);
             }
         }
@@ -119,7 +146,9 @@ fn meanings_of(plan: &LogicalPlan, known: &Meanings, first: Vec<Meaning>) -> Res
 /// The step of a node, or `None` if it passes every row on in its order.
 fn step_of(plan: &LogicalPlan, known: &Meanings) -> Option<Step> {
     Some(match plan {
-        LogicalPlan::Projection(_) | LogicalPlan::SubqueryAlias(_) | LogicalPlan::Repartition(_) => return None,
+        LogicalPlan::Projection(_) | LogicalPlan::SubqueryAlias(_) | LogicalPlan::Repartition(_) => {
+            return None;
+        }
         LogicalPlan::Filter(filter) => Step::new(format!("Filter {}", known.text(&filter.predicate))),
         LogicalPlan::Aggregate(Aggregate { group_expr, aggr_expr, .. }) => match group_expr.is_empty() {
             true => Step::new("Aggregate all rows"),
@@ -131,17 +160,21 @@ fn step_of(plan: &LogicalPlan, known: &Meanings) -> Option<Step> {
             .with("keeps", sort.fetch.map(|rows| counted(rows, "row")).unwrap_or_default()),
         LogicalPlan::Limit(limit) => {
             let skipped = limit.skip.as_deref().map(|rows| known.text(rows)).filter(|rows| rows != "0");
-            Step::new(format!("Limit {}", known.list(limit.fetch.as_deref()))).with("skips", skipped.unwrap_or_default())
+            Step::new(format!("Limit {}", known.list(limit.fetch.as_deref())))
+                .with("skips", skipped.unwrap_or_default())
         }
         LogicalPlan::Join(join) => join_step(join, known),
         LogicalPlan::Union(_) => Step::new("Union all"),
         LogicalPlan::Distinct(_) => Step::new("Distinct"),
         LogicalPlan::Unnest(unnest) if unnest.list_type_columns.is_empty() => return None,
-        LogicalPlan::Unnest(unnest) => {
-            Step::new(format!("Explode {}", listed(unnest.exec_columns.iter().map(|column| known.of_column(column).text))))
-        }
+        LogicalPlan::Unnest(unnest) => Step::new(format!(
+            "Explode {}",
+            listed(unnest.exec_columns.iter().map(|column| known.of_column(column).text))
+        )),
         LogicalPlan::Values(values) => Step::new(format!("Values, {}", counted(values.values.len(), "row"))),
-        LogicalPlan::EmptyRelation(empty) => Step::new(if empty.produce_one_row { "One row" } else { "No rows" }),
+        LogicalPlan::EmptyRelation(empty) => {
+            Step::new(if empty.produce_one_row { "One row" } else { "No rows" })
+        }
         _ if Shared::of(plan).is_some() => Step::new("Computed once, and shared"),
         LogicalPlan::Extension(extension) => match extension.node.as_any().downcast_ref::<Ordered>() {
             Some(ordered) => Step::new(format!("Sort by {}", known.order(&ordered.keys))),
@@ -165,6 +198,8 @@ fn join_step(join: &Join, known: &Meanings) -> Step {
         JoinType::RightAnti => "Right anti join",
         JoinType::LeftMark | JoinType::RightMark => "Join that marks matches",
     };
-    let keys = listed(join.on.iter().map(|(left, right)| format!("{} = {}", known.text(left), known.text(right))));
-    Step::new(if keys.is_empty() { kind.to_owned() } else { format!("{kind} on {keys}") }).with("where", known.list(&join.filter))
+    let keys =
+        listed(join.on.iter().map(|(left, right)| format!("{} = {}", known.text(left), known.text(right))));
+    Step::new(if keys.is_empty() { kind.to_owned() } else { format!("{kind} on {keys}") })
+        .with("where", known.list(&join.filter))
 }

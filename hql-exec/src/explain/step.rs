@@ -36,7 +36,8 @@ impl Step {
         let stem = if self.inputs.is_empty() { ' ' } else { '│' };
         lines.extend(self.details.iter().map(|detail| format!("{indent}{stem} {detail}")));
         for (index, input) in self.inputs.iter().enumerate() {
-            let (twig, stem) = if index + 1 == self.inputs.len() { ("└─", "  ") } else { ("├─", "│ ") };
+            let (twig, stem) =
+                if index + 1 == self.inputs.len() { ("└─", "  ") } else { ("├─", "│ ") };
             input.draw_branch(&format!("{indent}{twig} "), &format!("{indent}{stem} "), lines);
         }
     }
@@ -60,6 +61,10 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 pub(super) fn size(bytes: u64) -> String {
     match bytes.checked_ilog(1000).unwrap_or(0).min(4) {
         0 => counted(bytes as usize, "byte"),
-        power => format!("{:.1} {}", bytes as f64 / 1000f64.powi(power as i32), ["kB", "MB", "GB", "TB"][power as usize - 1]),
+        power => format!(
+            "{:.1} {}",
+            bytes as f64 / 1000f64.powi(power as i32),
+            ["kB", "MB", "GB", "TB"][power as usize - 1]
+        ),
     }
 }

@@ -96,8 +96,10 @@ impl Part {
 /// Writes a [`Part`]. DataFusion does not export the type of its file, so a closure holds it.
 pub(super) struct PartWriter {
     manager: SpillManager,
-    write: Box<dyn FnMut(Option<&RecordBatch>) -> Result<Option<Arc<dyn SpillFile>>> + Send>,
+    write: Box<WriteOrFinish>,
 }
+
+type WriteOrFinish = dyn FnMut(Option<&RecordBatch>) -> Result<Option<Arc<dyn SpillFile>>> + Send;
 
 impl PartWriter {
     pub fn new(context: &TaskContext, first: &RecordBatch) -> Result<Self> {

@@ -34,7 +34,6 @@ const WIDE: usize = 1000;
 
 static PUSH_DOWN: LazyLock<Optimizer> = LazyLock::new(|| {
     Optimizer::with_rules(vec![
-        Arc::new(stock::optimize_unions::OptimizeUnions::new()),
         Arc::new(stock::extract_equijoin_predicate::ExtractEquijoinPredicate::new()),
         Arc::new(stock::eliminate_filter::EliminateFilter::new()),
         Arc::new(stock::eliminate_limit::EliminateLimit::new()),

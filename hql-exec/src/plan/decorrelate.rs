@@ -82,7 +82,7 @@ pub(crate) fn filter_by_subquery(
             Detached { plan: limit(detached.plan, 0, 1), terms: vec![] }
         }
         Some(detached) => detached,
-        None => through_domain(&outer, subquery, ids)?,
+        None => return through_domain(outer, subquery, kind, ids),
     };
     attach(outer, detached, kind)
 }
@@ -102,8 +102,7 @@ pub(crate) fn join_scalar_subquery(
     if let Some((detached, values)) = group_by_outer_row(&subquery, &scope, ids)? {
         return Ok((attach(outer, detached, JoinType::Left)?, values));
     }
-    let detached = through_domain(&outer, subquery, ids)?;
-    Ok((attach(outer, detached, JoinType::Inner)?, values))
+    Ok((through_domain(outer, subquery, JoinType::Inner, ids)?, values))
 }
 
 fn attach(outer: LogicalPlan, detached: Detached, kind: JoinType) -> Result<LogicalPlan> {
@@ -113,9 +112,17 @@ fn attach(outer: LogicalPlan, detached: Detached, kind: JoinType) -> Result<Logi
     join(outer, detached.plan, kind, terms)
 }
 
-fn through_domain(outer: &LogicalPlan, subquery: LogicalPlan, ids: &Ids) -> Result<Detached> {
-    let (plan, terms) = Domain::new(outer, &subquery, ids)?.detach(subquery)?;
-    Ok(Detached { plan, terms })
+fn through_domain(
+    outer: LogicalPlan,
+    subquery: LogicalPlan,
+    kind: JoinType,
+    ids: &Ids,
+) -> Result<LogicalPlan> {
+    // The domain must come from the very rows that it is joined back to.
+    let is_steady = Domain::new(&outer, &subquery, ids)?.is_repeatable()?;
+    let outer = if is_steady { outer } else { Shared::read(&Shared::plan(outer)) };
+    let (plan, terms) = Domain::new(&outer, &subquery, ids)?.detach(subquery)?;
+    attach(outer, Detached { plan, terms }, kind)
 }
 
 /// Computes an aggregate for every value of its correlated keys at once. An outer row that meets no

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use datafusion::common::tree_node::{Transformed, TransformedResult};
+use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
 use datafusion::common::{Column, Result, not_impl_err};
 use datafusion::logical_expr::expr::GroupingSet;
 use datafusion::logical_expr::{
@@ -18,6 +18,8 @@ use super::*;
 
 pub(super) struct Domain<'a> {
     outer: &'a LogicalPlan,
+    /// Has every value that the columns `read` take in `outer`, and perhaps more.
+    source: &'a LogicalPlan,
     read: Vec<Column>,
     ids: &'a Ids,
 }
@@ -30,7 +32,12 @@ struct Keyed {
 
 impl<'a> Domain<'a> {
     pub fn new(outer: &'a LogicalPlan, subquery: &LogicalPlan, ids: &'a Ids) -> Result<Self> {
-        Ok(Self { outer, read: Outer(outer.schema()).columns_in(subquery)?, ids })
+        let read = Outer(outer.schema()).columns_in(subquery)?;
+        Ok(Self { outer, source: below_subqueries(outer, &read).unwrap_or(outer), read, ids })
+    }
+
+    pub fn is_repeatable(&self) -> Result<bool> {
+        is_repeatable(self.source)
     }
 
     /// The subquery for all outer rows at once, and the terms that join it back to them.
@@ -44,7 +51,7 @@ impl<'a> Domain<'a> {
     }
 
     fn values(&self) -> Result<Keyed> {
-        let (plan, keys) = rename(self.outer.clone(), self.read.iter().map(col).collect(), self.ids)?;
+        let (plan, keys) = rename(Shared::read(self.source), self.read.iter().map(col).collect(), self.ids)?;
         Ok(Keyed { plan: distinct(plan)?, keys })
     }
 
@@ -139,7 +146,6 @@ impl<'a> Domain<'a> {
     }
 
     fn push_window(&self, node: &Window) -> Result<Keyed> {
-        use datafusion::common::tree_node::TreeNode;
         let Keyed { plan, keys } = self.push(&node.input)?;
         let partitioned = |call: Expr| {
             call.transform_down(|expr| match expr {
@@ -201,6 +207,23 @@ impl<'a> Domain<'a> {
         let terms =
             vec![col(&position).gt(lit(skip as u64)), col(&position).lt_eq(lit((skip + fetch) as u64))];
         Ok(Keyed { plan: filter(number_rows(plan, &keys, order, &position)?, terms), keys })
+    }
+}
+
+/// The rows that earlier subqueries were joined to, if those have all of `columns`. Each such subquery may
+/// hold copies of everything before it, so to copy them in turn would multiply the plan at every step.
+fn below_subqueries<'p>(plan: &'p LogicalPlan, columns: &[Column]) -> Option<&'p LogicalPlan> {
+    let input = *plan.inputs().first()?;
+    if !columns.iter().all(|column| has_column(input.schema(), column)) {
+        return None;
+    }
+    match plan {
+        LogicalPlan::Filter(_) | LogicalPlan::Projection(_) => below_subqueries(input, columns),
+        LogicalPlan::Join(join) if !matches!(join.join_type, JoinType::Right | JoinType::Full) => {
+            let has_domain = join.right.exists(|node| Ok(matches!(node, LogicalPlan::Aggregate(_))));
+            below_subqueries(input, columns).or(has_domain.ok()?.then_some(input))
+        }
+        _ => None,
     }
 }
 

@@ -20,7 +20,9 @@ impl TableFiles {
     pub fn reading(&self, session: &Session) -> Result<Reading<'_>> {
         let (listing, keys) = (self.listing()?, &self.table.partition_keys);
         let values: Vec<_> = std::iter::zip(listing.keys.columns(), keys)
-            .map(|(values, key)| Formatter::with_style(values, &key.data_type, session.zone(), Style::Shortest))
+            .map(|(values, key)| {
+                Formatter::with_style(values, &key.data_type, session.zone(), Style::Shortest)
+            })
             .collect();
         let partition = |row| {
             let values = values.iter().map(|value| value.text(row).unwrap_or_default());

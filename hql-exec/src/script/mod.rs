@@ -110,7 +110,10 @@ impl Session {
             Some(file) => fs::read_to_string(file),
             None => std::io::read_to_string(self.store().reader(&location)?),
         };
-        Ok(Script { folder: location.parent(), ..Script::new(path, text.map_err(|error| Error::io(path, error))?) })
+        Ok(Script {
+            folder: location.parent(),
+            ..Script::new(path, text.map_err(|error| Error::io(path, error))?)
+        })
     }
 
     /// `SOURCE` for a caller that has no listener: the rows are read and dropped.

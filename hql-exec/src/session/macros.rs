@@ -11,7 +11,9 @@ impl Session {
         for parameter in &definition.parameters {
             let name = &parameter.name;
             if parameters.iter().any(|earlier| earlier.name == name.name) {
-                return Err(Error::semantic(format!("The macro has the parameter {name} twice")).at(name.span));
+                return Err(
+                    Error::semantic(format!("The macro has the parameter {name} twice")).at(name.span)
+                );
             }
             parameters.push(parameter.to_column());
         }

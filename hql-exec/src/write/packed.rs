@@ -23,9 +23,16 @@ pub(super) struct Packed {
 
 enum Values {
     /// Each value's distance from the least, in `width` bytes.
-    Numbers { least: i128, width: usize, distances: Vec<u8> },
+    Numbers {
+        least: i128,
+        width: usize,
+        distances: Vec<u8>,
+    },
     /// Each row's string or, with keys, the distinct ones.
-    Strings { entries: LargeStringArray, keys: Option<Vec<u8>> },
+    Strings {
+        entries: LargeStringArray,
+        keys: Option<Vec<u8>>,
+    },
     Arrow(ArrayRef),
 }
 
@@ -51,7 +58,9 @@ impl Packed {
     pub fn bytes(&self) -> usize {
         match &self.values {
             Values::Numbers { distances, .. } => distances.len(),
-            Values::Strings { entries, keys } => entries.get_array_memory_size() + keys.as_ref().map_or(0, Vec::len),
+            Values::Strings { entries, keys } => {
+                entries.get_array_memory_size() + keys.as_ref().map_or(0, Vec::len)
+            }
             Values::Arrow(array) => array.get_array_memory_size(),
         }
     }
@@ -62,7 +71,9 @@ impl Packed {
             DataType::Int32 => Ok(unpack_numbers::<Int32Type>(slices, data_type, |value| value as i32)),
             DataType::Int64 => Ok(unpack_numbers::<Int64Type>(slices, data_type, |value| value as i64)),
             DataType::Date32 => Ok(unpack_numbers::<Date32Type>(slices, data_type, |value| value as i32)),
-            DataType::Decimal128(..) => Ok(unpack_numbers::<Decimal128Type>(slices, data_type, |value| value)),
+            DataType::Decimal128(..) => {
+                Ok(unpack_numbers::<Decimal128Type>(slices, data_type, |value| value))
+            }
             DataType::Utf8View => unpack_strings(slices),
             _ => {
                 let arrays = slices.iter().filter_map(|(column, rows)| match &column.values {
@@ -103,13 +114,19 @@ fn pack_numbers<T: ArrowPrimitiveType<Native: Ord + Into<i128>>>(array: &ArrayRe
     }
     let values = array.as_primitive::<T>().values();
     let first = values.first().copied().unwrap_or_default();
-    let (least, most) = values.iter().fold((first, first), |(least, most), &value| (least.min(value), most.max(value)));
+    let (least, most) =
+        values.iter().fold((first, first), |(least, most), &value| (least.min(value), most.max(value)));
     let (least, most): (i128, i128) = (least.into(), most.into());
-    let width = ((u128::BITS - most.abs_diff(least).leading_zeros()).div_ceil(8) as usize).next_power_of_two();
+    let width =
+        ((u128::BITS - most.abs_diff(least).leading_zeros()).div_ceil(8) as usize).next_power_of_two();
     Values::Numbers { least, width, distances: with_width!(width, narrow(values, least, order)) }
 }
 
-fn unpack_numbers<T: ArrowPrimitiveType>(slices: &[Slice], data_type: &DataType, native: impl Fn(i128) -> T::Native) -> ArrayRef {
+fn unpack_numbers<T: ArrowPrimitiveType>(
+    slices: &[Slice],
+    data_type: &DataType,
+    native: impl Fn(i128) -> T::Native,
+) -> ArrayRef {
     fn widen<const WIDTH: usize, N>(distances: &[u8], native: impl Fn(i128) -> N, out: &mut Vec<N>) {
         out.extend(distances.as_chunks::<WIDTH>().0.iter().map(|distance| {
             let mut bytes = [0; 16];
@@ -121,7 +138,10 @@ fn unpack_numbers<T: ArrowPrimitiveType>(slices: &[Slice], data_type: &DataType,
     for (column, rows) in slices {
         if let Values::Numbers { least, width, distances } = &column.values {
             let distances = &distances[rows.start * width..rows.end * width];
-            with_width!(width, widen(distances, |distance| native(least.wrapping_add(distance)), &mut values));
+            with_width!(
+                width,
+                widen(distances, |distance| native(least.wrapping_add(distance)), &mut values)
+            );
         }
     }
     Arc::new(PrimitiveArray::<T>::new(values.into(), unpack_nulls(slices)).with_data_type(data_type.clone()))
@@ -135,7 +155,9 @@ fn pack_strings(array: &StringViewArray, order: &[u32]) -> Values {
         entries.finish()
     };
     match few_distinct(array) {
-        Some((firsts, keys)) => Values::Strings { entries: entries(&firsts), keys: Some(shuffle(&keys, order)) },
+        Some((firsts, keys)) => {
+            Values::Strings { entries: entries(&firsts), keys: Some(shuffle(&keys, order)) }
+        }
         None => Values::Strings { entries: entries(order), keys: None },
     }
 }
@@ -147,7 +169,8 @@ fn few_distinct(array: &StringViewArray) -> Option<(Vec<u32>, Vec<u8>)> {
     let mut guesses = [u8::MAX; 1024];
     for (row, &view) in views.iter().enumerate() {
         let is_same = |&first: &u32| {
-            views[first as usize] == view || (view as u32 > 12 && array.value(first as usize) == array.value(row))
+            views[first as usize] == view
+                || (view as u32 > 12 && array.value(first as usize) == array.value(row))
         };
         let guess = &mut guesses[((view as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize];
         if !firsts.get(usize::from(*guess)).is_some_and(is_same) {
@@ -180,7 +203,11 @@ fn unpack_strings(slices: &[Slice]) -> Result<ArrayRef, ArrowError> {
         parts.push(part);
     }
     let entries = concat(&parts.iter().map(|part| part as &dyn Array).collect::<Vec<_>>())?;
-    take(&StringViewArray::from(entries.as_string::<i64>()), &UInt32Array::new(places.into(), unpack_nulls(slices)), None)
+    take(
+        &StringViewArray::from(entries.as_string::<i64>()),
+        &UInt32Array::new(places.into(), unpack_nulls(slices)),
+        None,
+    )
 }
 
 fn unpack_nulls(slices: &[Slice]) -> Option<NullBuffer> {

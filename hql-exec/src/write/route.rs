@@ -107,7 +107,8 @@ impl Router {
         let (open_rows, waiting_rows) = (order.slice(0, split), order.slice(split, rows - split));
         let (mut sorted, mut packed) = (Vec::new(), Vec::new());
         for column in 0..self.width() {
-            let column = concat(&run.iter().map(|batch| &**batch.column(column)).collect::<Vec<&dyn Array>>())?;
+            let column =
+                concat(&run.iter().map(|batch| &**batch.column(column)).collect::<Vec<&dyn Array>>())?;
             sorted.push(take(&column, &open_rows, None)?);
             packed.extend((!waiting.is_empty()).then(|| Packed::new(&column, &waiting_rows)).transpose()?);
         }

@@ -167,7 +167,6 @@ impl Session {
             if !reach.existing.contains_key(dynamic) {
                 self.check_partition_whitelist(&partition.values)?;
                 check_name_fits(table, &partition)?;
-                self.check_partition_whitelist(&partition.values)?;
                 added.push(partition);
             } else if let Some(layout) = &partition.layout {
                 altered.push(Partition { layout: layout_after(layout, table, reach.mode), ..partition });

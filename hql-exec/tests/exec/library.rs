@@ -91,7 +91,8 @@ fn a_panic_fails_its_statement_and_the_session_goes_on() {
         assert!(location.name() != "cursed", "a fault");
         Ok(())
     });
-    let mut session = Session::with_options(Options { store, ..Options::new(folder.path()).unwrap() }).unwrap();
+    let mut session =
+        Session::with_options(Options { store, ..Options::new(folder.path()).unwrap() }).unwrap();
     let error = session.execute(&format!("dfs -mkdir {}/cursed", folder.path().display())).unwrap_err();
     assert!(matches!(error.kind(), Error::Internal(message) if message == "a fault"), "{error:?}");
     assert_eq!(query(&mut session, "select 1").to_strings().unwrap(), [["1"]]);

@@ -152,7 +152,8 @@ impl<T: Addend, F: Fn(T, i64) -> Option<T> + Clone + Send + Sync + 'static> Summ
                 let (sum, now) = sum.plus(addend);
                 (sum, before | now)
             });
-            let count = if overflowed || total.count < 0 { OVERFLOWED } else { total.count + addends.len() as i64 };
+            let count =
+                if overflowed || total.count < 0 { OVERFLOWED } else { total.count + addends.len() as i64 };
             *total = Total { sum, count };
             return Ok(());
         }

@@ -1,6 +1,8 @@
 //! One batch of a kernel's arguments, and the loops that run a plain function over it.
 
-use arrow::array::{Array, ArrayRef, BinaryViewBuilder, Datum, Scalar, StringViewBuilder, UInt32Array};
+use arrow::array::{
+    Array, ArrayRef, BinaryViewBuilder, Datum, Scalar, StringViewBuilder, UInt32Array, new_null_array,
+};
 use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::compute::{cast, take};
 use arrow::datatypes::DataType;
@@ -30,7 +32,7 @@ impl<'a> Args<'a> {
         values: Vec<ColumnarValue>,
         rows: usize,
     ) -> Result<Self> {
-        let values = values.into_iter().map(|value| {
+        let values = values.into_iter().zip(&identity.types).map(|(value, data_type)| {
             let (array, constant) = match value {
                 ColumnarValue::Array(array) => (array, false),
                 ColumnarValue::Scalar(scalar) => (scalar.to_array()?, true),
@@ -38,6 +40,8 @@ impl<'a> Args<'a> {
             let array = match array.data_type() {
                 DataType::Utf8 | DataType::LargeUtf8 => cast(&array, &DataType::Utf8View)?,
                 DataType::Binary | DataType::LargeBinary => cast(&array, &DataType::BinaryView)?,
+                // The optimiser tries a filter on a NULL of no type, to learn whether it drops NULLs.
+                DataType::Null => new_null_array(&hql_storage::arrow_type(data_type), array.len()),
                 _ => array,
             };
             Ok((array, constant))

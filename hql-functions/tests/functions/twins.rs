@@ -18,7 +18,10 @@ fn the_calendar_agrees_with_jiff() {
     for days in (-4_000_000..2_900_000).step_by(997).chain(10_900..11_400) {
         let (ours, theirs) = (Clock::of_date(days), epoch + jiff::Span::new().days(days));
         let week = theirs.iso_week_date();
-        assert_eq!((ours.year, ours.month, ours.day), (theirs.year().into(), theirs.month() as u32, theirs.day() as u32));
+        assert_eq!(
+            (ours.year, ours.month, ours.day),
+            (theirs.year().into(), theirs.month() as u32, theirs.day() as u32)
+        );
         assert_eq!(ours.day_of_year(), theirs.day_of_year() as u32);
         assert_eq!(ours.iso_week(), (week.year().into(), week.week() as u32));
     }

@@ -57,16 +57,27 @@ impl Spelling {
     /// Whether values of these types are written as they are printed, or not at all.
     pub(super) fn is_verbatim(&self, columns: &[Column]) -> bool {
         let is_plain = |data_type: &HiveType| data_type.is_primitive() && *data_type != HiveType::Binary;
-        self.format.escape.is_none() && self.charset.is_none() && columns.iter().all(|column| is_plain(&column.data_type))
+        self.format.escape.is_none()
+            && self.charset.is_none()
+            && columns.iter().all(|column| is_plain(&column.data_type))
     }
 
     /// Appends whole lines of such values without looking at each. Says whether the text then has just
     /// the delimiters and line ends that were put between them.
-    pub(super) fn write_verbatim(&self, columns: &[Formatter], rows: Range<usize>, out: &mut Vec<u8>) -> bool {
+    pub(super) fn write_verbatim(
+        &self,
+        columns: &[Formatter],
+        rows: Range<usize>,
+        out: &mut Vec<u8>,
+    ) -> bool {
         let (start, delimiter) = (out.len(), self.delimiter());
         for row in rows.clone() {
             for column in columns {
-                if column.is_null(row) { out.extend_from_slice(self.format.null.as_bytes()) } else { column.write_value(row, out) }
+                if column.is_null(row) {
+                    out.extend_from_slice(self.format.null.as_bytes())
+                } else {
+                    column.write_value(row, out)
+                }
                 out.push(delimiter);
             }
             out.pop();

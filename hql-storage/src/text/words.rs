@@ -90,7 +90,7 @@ fn pairs(digits: u64) -> u64 {
 #[inline(always)]
 fn eight_digits(digits: u64) -> u64 {
     const TWO_PAIRS: u64 = 0x00ff_00ff;
-    let four = |pairs: u64| ((pairs & TWO_PAIRS) * (1 + (100 << 16)) >> 16) & 0xffff;
+    let four = |pairs: u64| (((pairs & TWO_PAIRS) * (1 + (100 << 16))) >> 16) & 0xffff;
     let pairs = pairs(digits);
     four(pairs) * 10_000 + four(pairs >> 32)
 }

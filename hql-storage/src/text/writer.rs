@@ -127,13 +127,17 @@ impl BatchWriter for TextWriter {
             })
             .collect();
         let delimiter = self.spelling.delimiter();
-        let formatter = |(array, column): (_, &Column)| Formatter::new(array, &column.data_type, &self.spec.zone);
+        let formatter =
+            |(array, column): (_, &Column)| Formatter::new(array, &column.data_type, &self.spec.zone);
         let verbatim: Option<Vec<_>> = (self.spelling.is_verbatim(columns) && !fields.is_empty())
             .then(|| batch.columns().iter().map(AsRef::as_ref).zip(columns.iter()).map(formatter).collect());
         for first in (0..batch.num_rows()).step_by(STEP) {
             let (rows, lines) = (first..batch.num_rows().min(first + STEP), &mut self.file.lines);
             let start = lines.len();
-            if !verbatim.as_ref().is_some_and(|columns| self.spelling.write_verbatim(columns, rows.clone(), lines)) {
+            if !verbatim
+                .as_ref()
+                .is_some_and(|columns| self.spelling.write_verbatim(columns, rows.clone(), lines))
+            {
                 lines.truncate(start);
                 for row in rows {
                     for (index, field) in fields.iter().enumerate() {

@@ -166,7 +166,9 @@ impl<'a> Formatter<'a> {
             Values::Decimal { values, scale, trim: false } => write_decimal(values[row], *scale, out),
             // A view holds a short string itself, after four bytes of length.
             Values::Text { values: Strings::Views(values), width: 0 } => match values.views()[row] {
-                view if view as u32 <= 12 => write_prefix((view >> 32).to_le_bytes(), view as u32 as usize, out),
+                view if view as u32 <= 12 => {
+                    write_prefix((view >> 32).to_le_bytes(), view as u32 as usize, out)
+                }
                 _ => out.extend_from_slice(values.value(row).as_bytes()),
             },
             Values::Text { values, width } => {

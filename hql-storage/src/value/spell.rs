@@ -105,7 +105,11 @@ pub fn write_decimal(unscaled: i128, scale: u8, out: &mut Vec<u8>) {
     let (digits, whole) = (eight_digits(short), 8 - u32::from(scale));
     let zeros = (digits | 1 << (8 * (whole - 1))).trailing_zeros() / 8;
     write_prefix(((digits | ZEROS) >> (8 * zeros)).to_le_bytes(), (whole - zeros) as usize, out);
-    write_prefix(((digits | ZEROS) >> (8 * whole) << 8 | u64::from(b'.')).to_le_bytes(), usize::from(scale) + 1, out);
+    write_prefix(
+        ((digits | ZEROS) >> (8 * whole) << 8 | u64::from(b'.')).to_le_bytes(),
+        usize::from(scale) + 1,
+        out,
+    );
 }
 
 fn write_long_decimal(size: u128, scale: u8, out: &mut Vec<u8>) {

@@ -18,7 +18,9 @@ use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::physical_expr::PhysicalExpr;
 use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, MetricsSet};
 use datafusion::physical_plan::windows::{BoundedWindowAggExec, WindowAggExec};
-use datafusion::physical_plan::{DisplayAs, DisplayFormatType, ExecutionPlan, InputOrderMode, PlanProperties, WindowExpr};
+use datafusion::physical_plan::{
+    DisplayAs, DisplayFormatType, ExecutionPlan, InputOrderMode, PlanProperties, WindowExpr,
+};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::{output, spill};
@@ -36,7 +38,8 @@ impl WindowExec {
         let calls = match stock.downcast_ref::<BoundedWindowAggExec>() {
             Some(streaming) => {
                 let calls = streaming.window_expr();
-                (streaming.input_order_mode == InputOrderMode::Sorted && !calls[0].partition_by().is_empty()).then_some(calls)?
+                (streaming.input_order_mode == InputOrderMode::Sorted && !calls[0].partition_by().is_empty())
+                    .then_some(calls)?
             }
             None => stock.downcast_ref::<WindowAggExec>()?.window_expr(),
         };
@@ -54,7 +57,11 @@ struct Partitions {
 
 impl Partitions {
     fn keys(&self, batch: &RecordBatch) -> Result<Vec<ArrayRef>> {
-        self.calls[0].partition_by().iter().map(|key| key.evaluate(batch)?.into_array(batch.num_rows())).collect()
+        self.calls[0]
+            .partition_by()
+            .iter()
+            .map(|key| key.evaluate(batch)?.into_array(batch.num_rows()))
+            .collect()
     }
 
     /// The row of `batch` at which its last partition starts, unless that began earlier.
@@ -65,7 +72,11 @@ impl Partitions {
         }
         let Some(before) = self.unfinished.last().filter(|_| !keys.is_empty()) else { return Ok(None) };
         let before = self.keys(&before.slice(before.num_rows() - 1, 1))?;
-        let seam = before.iter().zip(&keys).map(|(before, key)| concat(&[before, &key.slice(0, 1)])).collect::<Result<Vec<_>, _>>()?;
+        let seam = before
+            .iter()
+            .zip(&keys)
+            .map(|(before, key)| concat(&[before, &key.slice(0, 1)]))
+            .collect::<Result<Vec<_>, _>>()?;
         Ok((partition(&seam)?.len() > 1).then_some(0))
     }
 
@@ -82,7 +93,9 @@ impl Partitions {
         let rest = spill::compact(rest)?;
         // Held twice while the batches are put together, with the results beside them.
         self.memory.try_grow(3 * spill::size(&rest)).map_err(|_| {
-            DataFusionError::ResourcesExhausted("one partition of a window function does not fit, and cannot spill".into())
+            DataFusionError::ResourcesExhausted(
+                "one partition of a window function does not fit, and cannot spill".into(),
+            )
         })?;
         self.unfinished.push(rest);
         Ok(whole)
@@ -117,20 +130,33 @@ impl ExecutionPlan for WindowExec {
         self.stock.children()
     }
 
-    fn apply_expressions(&self, visit: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> Result<TreeNodeRecursion>) -> Result<TreeNodeRecursion> {
+    fn apply_expressions(
+        &self,
+        visit: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> Result<TreeNodeRecursion>,
+    ) -> Result<TreeNodeRecursion> {
         self.stock.apply_expressions(visit)
     }
 
-    fn with_new_children(self: Arc<Self>, children: Vec<Arc<dyn ExecutionPlan>>) -> Result<Arc<dyn ExecutionPlan>> {
-        let stock = datafusion::physical_plan::execution_plan::replace_children_if_necessary(self.stock.clone(), children)?;
+    fn with_new_children(
+        self: Arc<Self>,
+        children: Vec<Arc<dyn ExecutionPlan>>,
+    ) -> Result<Arc<dyn ExecutionPlan>> {
+        let stock = datafusion::physical_plan::execution_plan::replace_children_if_necessary(
+            self.stock.clone(),
+            children,
+        )?;
         Ok(Arc::new(Self { stock, calls: self.calls.clone(), metrics: ExecutionPlanMetricsSet::new() }))
     }
 
     fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
         let memory = MemoryConsumer::new("window").register(context.memory_pool());
-        let mut partitions = Partitions { calls: self.calls.clone(), schema: self.schema(), unfinished: vec![], memory };
+        let mut partitions =
+            Partitions { calls: self.calls.clone(), schema: self.schema(), unfinished: vec![], memory };
         let input = self.stock.children()[0].execute(partition, context.clone())?;
-        let input = input.try_filter(|batch| std::future::ready(batch.num_rows() > 0)).map_ok(Some).chain(stream::iter([Ok(None)]));
+        let input = input
+            .try_filter(|batch| std::future::ready(batch.num_rows() > 0))
+            .map_ok(Some)
+            .chain(stream::iter([Ok(None)]));
         let batches = input.try_filter_map(move |batch| std::future::ready(partitions.push(batch)));
         Ok(output(self.schema(), batches.boxed(), &context, &self.metrics, partition))
     }

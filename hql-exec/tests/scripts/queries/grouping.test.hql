@@ -52,3 +52,8 @@ select a from s group by a grouping sets (b);
 set hive.groupby.position.alias=true;
 select a from s group by 2;
 --> FAILED: Invalid position alias
+
+-- After grouping, a name that two tables share means the one that is a key.
+select b, count(*) from s x join s y on x.n = y.n group by x.b;
+--> 1	3
+--> 2	1

@@ -64,3 +64,9 @@ select k from l join r on l.k = r.k;
 --> FAILED: Column k Found in more than One Tables/Subqueries
 select * from l join l on true;
 --> FAILED: Ambiguous table alias 'l'
+
+-- A filter with a cast passes from one side's key to the other's.
+select a.v, b.v from l a left join l b on a.v = b.v and a.v < 10 and b.v > 10 where a.k = 1;
+--> a	NULL
+select count(*) from l a left join l b on a.v = b.v and a.v < 10 right join l c on b.v = c.v and c.v < 10;
+--> 3

@@ -34,3 +34,9 @@ select n, n from a union all select n from b;
 --> FAILED: Schema of both sides of union should match
 select n from a union all select array(n) from b;
 --> FAILED: column n is of type int on the left
+
+-- Unions of both kinds in one chain.
+select n from (select n from a union all select n from a union select n from a where n > 1) t order by n;
+--> 1
+--> 2
+--> NULL

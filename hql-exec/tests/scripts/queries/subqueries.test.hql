@@ -60,3 +60,11 @@ select (select k, v from u);
 --> FAILED: exactly one column
 select k from t where k in (select k, v from u);
 --> FAILED: it selects 2 columns
+
+-- An aggregate in the WHERE of a subquery belongs to the query around it.
+select k from t group by k having exists (select 1 from u where u.k = t.k and u.v > min(t.v));
+--> 1
+
+-- Outer rows that differ from run to run still each meet their subquery.
+select count(*), count(below) from (select (select count(*) from u where u.k < r) below from (select rand() * 5 r from t) x) y;
+--> 4	4

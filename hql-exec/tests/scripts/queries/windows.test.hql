@@ -39,3 +39,10 @@ select sum(n) over missing from w;
 --> FAILED: Window missing is not defined
 select sum(n) over (order by n rows between 1 following and 1 preceding) from w;
 --> FAILED: Window range invalid
+
+-- Strings have no distance, so a range around one holds its peers.
+select g, count(*) over (order by g range between 5 preceding and 5 following) from w;
+--> a	3
+--> a	3
+--> a	3
+--> b	1

@@ -1,6 +1,7 @@
 -- Each partition is read in the format and with the columns that it was written with.
 create table readings (id int, level string) partitioned by (p int);
 insert into readings partition (p = 1) values (1, ' 7'), (2, 'high');
+set hive.metastore.disallow.incompatible.col.type.changes=false;
 alter table readings change level level int;
 alter table readings add columns (note string);
 alter table readings set serdeproperties ('field.delim' = '|');

@@ -37,7 +37,7 @@ select count(*) from t;
 
 -- One in a comment harms nothing.
 insert into t -- was '${day}'
-values ('a');
+values ('b');
 
 -- A value may name a variable that is defined later.
 set hivevar:greeting=hello ${who};

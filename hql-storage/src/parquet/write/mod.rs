@@ -115,7 +115,11 @@ impl BatchWriter for ParquetWriter {
         let mut start = 0;
         while start < batch.num_rows() {
             let rows = (STEP - self.rows % STEP).min(batch.num_rows() - start);
-            let encoded = if rows == batch.num_rows() { self.encode(batch) } else { self.encode(&batch.slice(start, rows)) };
+            let encoded = if rows == batch.num_rows() {
+                self.encode(batch)
+            } else {
+                self.encode(&batch.slice(start, rows))
+            };
             start += rows;
             encoded.map_err(|error| failed(&self.path, error))?;
             if self.rows >= GROUP_ROWS || self.buffered() >= self.group_bytes {
