@@ -53,6 +53,7 @@ mod script;
 mod session;
 mod settings;
 pub mod testing;
+mod transform;
 mod write;
 
 pub use error::{Error, Result};

@@ -13,7 +13,7 @@ const STATEMENTS: &[(&str, &str)] = &[
     (
         "CREATE FUNCTION, CREATE TEMPORARY FUNCTION, CREATE OR REPLACE FUNCTION, DROP FUNCTION, \
          DROP TEMPORARY FUNCTION, RELOAD, COMPILE",
-        "there is no JVM to run a Java function: use a built-in function or CREATE TEMPORARY MACRO",
+        "there is no JVM to run a Java function: use a built-in function, CREATE TEMPORARY MACRO or TRANSFORM",
     ),
     (
         "CREATE MATERIALIZED VIEW, ALTER MATERIALIZED VIEW, DROP MATERIALIZED VIEW, SHOW MATERIALIZED VIEWS",
@@ -23,10 +23,7 @@ const STATEMENTS: &[(&str, &str)] = &[
         "CREATE INDEX, ALTER INDEX, DROP INDEX, SHOW INDEX, SHOW INDEXES, SHOW FORMATTED INDEX, SHOW FORMATTED INDEXES",
         "Hive 3 removed indexes: partition the table, or store it as Parquet",
     ),
-    (
-        "EXPORT TABLE, IMPORT, REPL",
-        "copy the table's folder, and run what SHOW CREATE TABLE prints and MSCK REPAIR TABLE at the other end",
-    ),
+    ("REPL", "use EXPORT TABLE, and IMPORT at the other end"),
     (
         "START TRANSACTION, BEGIN, COMMIT, ROLLBACK, SET AUTOCOMMIT, SHOW TRANSACTIONS, ABORT",
         "each statement is a transaction of its own",

@@ -57,6 +57,10 @@ pub enum Error {
     #[error("Cannot write {value:?} to column {column} of a text file: it holds {obstacle}. {ways_out}")]
     Unwritable { column: String, value: String, obstacle: String, ways_out: &'static str },
 
+    /// A format has no way to hold a value or a type so that it reads back the same.
+    #[error("Column {column} cannot hold {what} in {format}. {ways_out}")]
+    Inexpressible { column: String, what: String, format: &'static str, ways_out: &'static str },
+
     /// A Parquet column holds values that cannot become the type that its table declares.
     #[error("Cannot read column {column} of {path} as {declared}: the file holds {found}")]
     ColumnType { path: String, column: String, declared: String, found: String },

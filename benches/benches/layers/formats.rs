@@ -15,9 +15,16 @@ pub fn run(criterion: &mut Criterion) {
         lineitem::text_format().open(lineitem::text(), &spec).unwrap().map(Result::unwrap).collect();
     let rows = batches.iter().map(RecordBatch::num_rows).sum::<usize>();
 
-    for (name, format) in
-        [("text", lineitem::text_format()), ("parquet", FileFormat::Parquet(ParquetFormat::default()))]
-    {
+    let of_hive = |serde, input| FileFormat::resolve(serde, input, &Default::default()).unwrap();
+    let formats = [
+        ("text", lineitem::text_format()),
+        ("csv", of_hive("OpenCSVSerde", "TextInputFormat")),
+        ("json", of_hive("JsonSerDe", "TextInputFormat")),
+        ("sequencefile", of_hive("LazySimpleSerDe", "SequenceFileInputFormat")),
+        ("rcfile", of_hive("LazyBinaryColumnarSerDe", "RCFileInputFormat")),
+        ("parquet", FileFormat::Parquet(ParquetFormat::default())),
+    ];
+    for (name, format) in formats {
         let write = |out: Box<dyn Write + Send>| {
             let mut writer = format.writer(name, out, &WriteSpec::new(lineitem::columns())).unwrap();
             batches.iter().for_each(|batch| writer.write(batch).unwrap());

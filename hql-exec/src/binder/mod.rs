@@ -22,6 +22,7 @@ mod select;
 mod set_operations;
 mod subquery;
 mod table;
+mod transform;
 mod values;
 mod window;
 

@@ -58,10 +58,9 @@ impl Binder<'_> {
         order: &ast::Order,
         from: Option<Relation>,
     ) -> Result<Selected> {
-        if let Some(transform) = &select.transform {
-            return Err(Error::unsupported("TRANSFORM").at(transform.span));
-        }
-        let later = later_exprs(select, order);
+        // The order of a program's output is by the columns that it prints.
+        let unordered = ast::Order::default();
+        let later = later_exprs(select, if select.transform.is_some() { &unordered } else { order });
         let rows = match (from, &select.from) {
             (Some(rows), _) => rows,
             (None, Some(from)) => self.from(from)?,
@@ -73,6 +72,9 @@ impl Binder<'_> {
         let rows = self.windows(rows, select, &later)?;
         let rows = self.qualify(rows, select)?;
         let selected = self.select_list(rows, select)?;
+        if let Some(transform) = &select.transform {
+            return self.transform(selected, transform).map_err(|error| error.at(transform.span));
+        }
         if select.distinct { self.distinct(selected) } else { Ok(selected) }
     }
 

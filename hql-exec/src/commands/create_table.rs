@@ -2,13 +2,14 @@
 
 use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder};
 use hql_catalog::{Database, Edit, Owner, Storage, Table, TableKind};
-use hql_parser::Column;
+use hql_functions::Typed;
 use hql_parser::ast::{ColumnDef, CreateTable, Ident, Like, Query, StoredAs};
+use hql_parser::{Column, HiveType};
 use hql_storage::{Location, ParquetFormat};
 
 use super::columns::{check_columns, find_column};
 use super::folders::folder_name;
-use super::storage::{bind_buckets, bind_skew, check_format};
+use super::storage::{bind_buckets, bind_skew, check_format, is_csv};
 use crate::binder::Binder;
 use crate::commit::Change;
 use crate::write::{Mode, Target, Write};
@@ -50,7 +51,11 @@ impl Session {
         let mut table = self.bind_definition(create, self.new_table(name))?;
         let rows =
             create.query.as_ref().map(|query| self.bind_as_select(create, query, &mut table)).transpose()?;
-        check_table(&table)?;
+        if is_csv(&table.storage) && create.columns.iter().any(|column| column.data_type != HiveType::String)
+        {
+            self.warn("With OpenCSVSerde every column is a STRING, as in Hive: cast the others in a view");
+        }
+        check_table(&mut table)?;
         self.add_constraints(&mut table, &create.constraints)?;
         let location = self.bind_table_location(create, &database, &table)?;
         table.location = Some(self.stored_location(&location));
@@ -183,12 +188,21 @@ impl Session {
         let column = |index: &usize| stored_column(&bound.columns[*index]);
         table.columns = data.iter().map(column).collect();
         table.partition_keys = keys.iter().map(column).collect();
-        if keys.is_empty() {
+        if keys.is_empty() && !is_csv(&table.storage) {
             return Ok(bound.plan);
         }
         check_columns(table)?;
         let outputs = bound.plan.schema().columns();
-        let reordered = data.iter().chain(&keys).map(|index| Expr::Column(outputs[*index].clone()));
+        let output = |index: &usize| {
+            let value = Expr::Column(outputs[*index].clone());
+            if !is_csv(&table.storage) || keys.contains(index) {
+                return Ok(value);
+            }
+            let value = Typed::new(value, bound.columns[*index].data_type.clone());
+            let text = hql_functions::cast(value, &HiveType::String, &self.function_context())?;
+            Ok(text.expr.alias(format!("text#{index}")))
+        };
+        let reordered = data.iter().chain(&keys).map(output).collect::<Result<Vec<_>>>()?;
         Ok(LogicalPlanBuilder::from(bound.plan).project(reordered)?.build()?)
     }
 
@@ -258,8 +272,11 @@ pub(super) fn set_properties(table: &mut Table, properties: &[(String, String)])
     }
 }
 
-/// Checks a definition, new or altered.
-pub(super) fn check_table(table: &Table) -> Result<()> {
+/// Checks a definition, new or altered, and gives its columns the types that its SerDe insists on.
+pub(super) fn check_table(table: &mut Table) -> Result<()> {
+    if is_csv(&table.storage) {
+        table.columns.iter_mut().for_each(|column| column.data_type = HiveType::String);
+    }
     check_columns(table)?;
     if table.temporary && table.is_partitioned() {
         return Err(Error::semantic("Partition columns are not supported on temporary tables"));

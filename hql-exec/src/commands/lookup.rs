@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hql_catalog::{Database, KeyFilter, Partition, PartitionLocation, Properties, Storage, Table, TableName};
 use hql_parser::ast::{Ident, ObjectName};
-use hql_storage::{FileFormat, Location};
+use hql_storage::{FileFormat, Location, RecordFormat};
 
 use super::folders::is_absolute;
 use super::{partition_name, resolve_format};
@@ -136,10 +136,13 @@ impl Session {
         if let FileFormat::Parquet(parquet) = &mut format {
             parquet.renames = super::storage::renames_of(table);
         }
+        if let FileFormat::Records(records) = &mut format {
+            records.follow_renames(super::storage::renames_of(table));
+        }
         Ok(format)
     }
 
-    /// The format that `storage` describes, with Parquet's settings where no property overrides them.
+    /// The format that `storage` describes, with the session's settings where no property overrides them.
     pub(crate) fn storage_format(
         &self,
         storage: &Storage,
@@ -154,7 +157,11 @@ impl Session {
         let settings = self
             .settings()
             .changed()
-            .filter(|(name, _)| name.trim_start_matches("hive.").starts_with("parquet.") && !is_given(name));
+            .filter(|(name, _)| {
+                name.trim_start_matches("hive.").starts_with("parquet.")
+                    || RecordFormat::SETTINGS.contains(name)
+            })
+            .filter(|(name, _)| !is_given(name));
         let mut properties = table_properties.clone();
         properties.extend(settings.map(|(name, value)| (name.to_owned(), value.to_owned())));
         resolve_format(storage, &properties)

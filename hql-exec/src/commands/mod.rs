@@ -17,13 +17,14 @@ mod repair;
 mod show;
 mod statistics;
 mod storage;
+mod transfer;
 mod view;
 
 use hql_parser::ast::Statement;
 
 use crate::{Error, Output, Result, Session};
 pub(crate) use partition_spec::partition_name;
-pub(crate) use storage::resolve_format;
+pub(crate) use storage::{is_csv, resolve_format};
 
 impl Session {
     /// Carries out a statement that defines or describes something.
@@ -45,6 +46,8 @@ impl Session {
             Statement::DropView { name, if_exists } => self.drop_view(name, *if_exists),
             Statement::Truncate(truncate) => self.truncate(truncate),
             Statement::Analyze(analyze) => self.analyze(analyze),
+            Statement::Export(export) => self.export(export),
+            Statement::Import(import) => self.import(import),
             _ => Err(Error::unsupported("This statement")),
         }
         .map(|()| Output::Done)

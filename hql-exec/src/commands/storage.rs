@@ -21,6 +21,8 @@ struct NamedFormat {
     serde: Option<&'static str>,
 }
 
+const RCFILE_SERDE: &str = "hive.default.rcfile.serde";
+
 const TEXT_INPUT: &str = "org.apache.hadoop.mapred.TextInputFormat";
 const TEXT_OUTPUT: &str = "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat";
 
@@ -93,6 +95,7 @@ pub(crate) fn resolve_format(storage: &Storage, table_properties: &Properties) -
 pub(super) fn check_format(table: &Table) -> Result<()> {
     match resolve_format(&table.storage, &table.properties) {
         Ok(FileFormat::Text(text)) => Ok(text.check_nesting(&table.columns)?),
+        Ok(FileFormat::Records(records)) => Ok(records.check_columns(&table.columns)?),
         Ok(_) => Ok(()),
         Err(Error::Storage(error)) if matches!(*error, hql_storage::Error::Unsupported { .. }) => Ok(()),
         Err(error) => Err(error),
@@ -101,7 +104,12 @@ pub(super) fn check_format(table: &Table) -> Result<()> {
 
 /// Whether files name their columns. In the other formats a column is known by its position.
 pub(super) fn names_its_columns(storage: &Storage) -> bool {
-    matches!(simple_name(&storage.serde), "ParquetHiveSerDe" | "AvroSerDe")
+    matches!(simple_name(&storage.serde), "ParquetHiveSerDe" | "AvroSerDe" | "JsonSerDe")
+}
+
+/// Whether the SerDe is the one that makes every column a `STRING`, whatever was declared.
+pub(crate) fn is_csv(storage: &Storage) -> bool {
+    simple_name(&storage.serde) == "OpenCSVSerde"
 }
 
 /// A table's renames of columns, as a Parquet reader takes them.
@@ -120,6 +128,11 @@ impl Session {
         storage.serde_properties.insert("serialization.format".into(), "1".into());
         if let Some(stored_as) = stored_as {
             set_file_format(&mut storage, stored_as)?;
+            if let (StoredAs::Named(format), Some(class)) = (stored_as, self.settings().get(RCFILE_SERDE))
+                && format.name == "rcfile"
+            {
+                set_serde(&mut storage, class, &[])?;
+            }
         }
         match row_format {
             Some(RowFormat::Delimited(delimiters)) => {

@@ -35,7 +35,7 @@ impl Session {
         split_partition_keys(&mut view, &create.partitioned_on)?;
         view.properties.extend(create.comment.clone().map(|comment| ("comment".into(), comment)));
         set_properties(&mut view, &create.properties);
-        check_table(&view)?;
+        check_table(&mut view)?;
 
         let mut change = Change::new("CREATE VIEW");
         change.edit(match existing {

@@ -135,6 +135,7 @@ impl Session {
                 })
                 .collect(),
             Statement::Load(load) => existing(&load.table),
+            Statement::Import(import) => vec![Scope::table(&self.imported_name(import)?)],
             Statement::Update(update) => existing(&update.table),
             Statement::Delete(delete) => existing(&delete.table),
             Statement::Merge(merge) => existing(&merge.table),

@@ -135,6 +135,7 @@ fn names<'a>(columns: impl IntoIterator<Item = &'a Column>) -> Vec<String> {
 fn format_name(format: &FileFormat) -> &'static str {
     match format {
         FileFormat::Text(_) => "text",
+        FileFormat::Records(records) => records.name(),
         FileFormat::Parquet(_) => "Parquet",
     }
 }

@@ -35,7 +35,7 @@ pub(crate) use window::WindowExec;
 type Batches = BoxStream<'static, Result<RecordBatch>>;
 
 /// The properties of an operator that promises nothing of its rows' order or spread.
-fn properties(schema: SchemaRef, partitions: usize) -> Arc<PlanProperties> {
+pub(crate) fn properties(schema: SchemaRef, partitions: usize) -> Arc<PlanProperties> {
     let partitioning = Partitioning::UnknownPartitioning(partitions);
     Arc::new(PlanProperties::new(
         EquivalenceProperties::new(schema),

@@ -21,6 +21,7 @@ use datafusion::physical_planner::{DefaultPhysicalPlanner, ExtensionPlanner, Phy
 use super::key_filters;
 use crate::operators::{GroupExec, JoinExec, OrderedExec, SharedExec, WindowExec};
 use crate::plan::{Ordered, Shared};
+use crate::transform::{Transform, TransformExec};
 
 type Plan = Arc<dyn ExecutionPlan>;
 
@@ -121,6 +122,13 @@ impl ExtensionPlanner for Operators {
     ) -> Result<Option<Plan>> {
         if let Some(shared) = node.as_any().downcast_ref::<Shared>() {
             return Ok(Some(SharedExec::plan(inputs[0].clone(), shared.rows())));
+        }
+        if let Some(Transform { program, .. }) = node.as_any().downcast_ref() {
+            return Ok(Some(TransformExec::plan(
+                inputs[0].clone(),
+                program.clone(),
+                node.schema().inner().clone(),
+            )));
         }
         let Some(ordered) = node.as_any().downcast_ref::<Ordered>() else { return Ok(None) };
         let keys =

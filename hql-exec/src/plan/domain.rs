@@ -94,6 +94,9 @@ impl<'a> Domain<'a> {
             LogicalPlan::Limit(node) => self.push_limit(node),
             // Order means nothing in a subquery, but to a limit.
             LogicalPlan::Sort(node) => self.push(&node.input),
+            _ if crate::transform::Transform::of(plan).is_some() => {
+                not_impl_err!("a subquery that reads the outer query in the input of TRANSFORM")
+            }
             LogicalPlan::Extension(node) if let [input] = node.node.inputs()[..] => self.push(input),
             _ => not_impl_err!("a subquery that reads the outer query in {}", plan.display()),
         }

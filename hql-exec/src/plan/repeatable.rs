@@ -5,8 +5,9 @@ use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
 use datafusion::logical_expr::{Expr, LogicalPlan, Volatility};
 
 use super::Shared;
+use crate::transform::Transform;
 
-/// Whether a plan gives the same rows each time that it runs. Besides `rand()` and its like, a limit,
+/// Whether a plan gives the same rows each time that it runs. Besides `rand()` and programs, a limit,
 /// a window or an aggregate such as `collect_list` can depend on the order in which threads bring rows.
 pub(crate) fn is_repeatable(plan: &LogicalPlan) -> Result<bool> {
     let mut varies = false;
@@ -15,7 +16,8 @@ pub(crate) fn is_repeatable(plan: &LogicalPlan) -> Result<bool> {
         if Shared::of(node).is_some_and(|shared| shared.readers() > 1) {
             return Ok(TreeNodeRecursion::Jump);
         }
-        varies = matches!(node, LogicalPlan::Limit(_) | LogicalPlan::Window(_));
+        varies =
+            matches!(node, LogicalPlan::Limit(_) | LogicalPlan::Window(_)) || Transform::of(node).is_some();
         for expr in node.expressions() {
             varies |= expr.exists(|part| Ok(can_vary(part)))?;
         }

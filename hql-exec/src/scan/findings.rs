@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use hql_catalog::Table;
 use hql_parser::HiveType;
 use hql_storage::{Finding, FindingKind, Findings};
 
 use crate::Session;
 
 /// A place for a scan's findings, each of which becomes one warning when the statement ends.
-pub(super) fn warn_at_end(session: &Session, table: &Table) -> Arc<Findings> {
+pub(crate) fn warn_at_end(session: &Session, table: String) -> Arc<Findings> {
     let findings = Arc::<Findings>::default();
-    let (found, table) = (findings.clone(), table.name.to_string());
+    let found = findings.clone();
     session.warnings().at_end(move || found.take().iter().map(|finding| describe(finding, &table)).collect());
     findings
 }
@@ -20,6 +19,7 @@ fn describe(finding: &Finding, table: &str) -> String {
     let Finding { kind, count, path, line, column, value } = finding;
     let values =
         if *count == 1 { format!("1 value of {table}") } else { format!("{count} values of {table}") };
+    let lines = if *count == 1 { "1 line".to_owned() } else { format!("{count} lines") };
     let typed = column.as_ref().map(|column| format!(" in column {} ({})", column.name, column.data_type));
     let first = format!("{value:?}{} at {path}, line {line}", typed.unwrap_or_default());
     let other_files = if *count > 1 { format!(" and of {} more", count - 1) } else { String::new() };
@@ -46,6 +46,13 @@ fn describe(finding: &Finding, table: &str) -> String {
         ),
         FindingKind::Unparsable => {
             format!("{values} did not parse and became NULL, first {first}. {}", advice(finding))
+        }
+        FindingKind::UnclosedQuote => format!(
+            "{lines} of {table} ended inside quotes, and the fields from there on became NULL, first {path}, line \
+             {line}. As in Hive, a line end always ends a row"
+        ),
+        FindingKind::Unmatched => {
+            format!("{lines} of {table} could not be read by its SerDe, and became NULLs, first {first}")
         }
         FindingKind::Doubtful => {
             let is_integer = value.contains('.') && !value.contains(':');

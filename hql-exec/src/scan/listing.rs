@@ -61,8 +61,13 @@ impl Layout {
         let mut format = session.file_format(table, partition)?;
         let mut columns = table.columns.clone();
         let mut casts = vec![None; columns.len()];
-        // Parquet files name and type their own columns. Text is read by position, as its partition says.
-        if let FileFormat::Text(text) = &mut format {
+        // Some files name their own columns. The others are read by position, as their partition says.
+        let text = match &mut format {
+            FileFormat::Text(text) => Some(text),
+            FileFormat::Records(records) if !records.names_its_columns() => Some(&mut records.text),
+            _ => None,
+        };
+        if let Some(text) = text {
             text.extended_booleans |= session.settings().bool("hive.lazysimple.extended_boolean_literal");
             if session.settings().get("textinputformat.record.delimiter").is_some_and(|end| end != "\n") {
                 return Err(Error::unsupported("Reading text with textinputformat.record.delimiter set"));
@@ -75,6 +80,8 @@ impl Layout {
                     column.data_type = stored.data_type.clone();
                 }
             }
+        }
+        if let FileFormat::Text(text) = &format {
             text.check_nesting(&columns)?;
         }
         Ok(Self { format, columns: columns.into(), casts })

@@ -21,6 +21,7 @@ mod splits;
 use std::sync::Arc;
 
 use datafusion::catalog::TableProvider;
+pub(crate) use findings::warn_at_end;
 use hql_catalog::Table;
 use hql_storage::Location;
 pub(crate) use in_order::{input_bytes, keep_file_order, merge_in_file_order, scanned_table};

@@ -49,7 +49,7 @@ impl TableFiles {
             zone: session.zone().clone(),
             is_strict: session.settings().bool("hql.text.strict"),
             read_size: ScanSpec::READ_SIZE,
-            findings: findings::warn_at_end(session, &table),
+            findings: findings::warn_at_end(session, table.name.to_string()),
             progress: session.progress().clone(),
             cancellation: session.cancellation().clone(),
         };

@@ -3,9 +3,9 @@
 use std::io::{self, Read};
 use std::process::{self, Child, Stdio};
 
-use hql_parser::ast::{Command, ResourceAction, ResourceKind};
+use hql_parser::ast::Command;
 
-use crate::{Error, Output, Result, Rows, Session};
+use crate::{Error, Output, Result, Session};
 
 impl Session {
     pub(super) fn run_cli_command(&mut self, command: &Command) -> Result<Output> {
@@ -17,7 +17,7 @@ impl Session {
             Command::Source(path) => self.source(path),
             Command::Dfs(arguments) => self.dfs(&words(arguments)?),
             Command::Shell(line) => run_program(&words(line)?),
-            Command::Resource { action, kind, .. } => resource(*action, *kind),
+            Command::Resource { action, kind, paths } => self.resource(*action, *kind, paths),
             Command::Quit => Ok(Output::Done),
         }
     }
@@ -25,20 +25,6 @@ impl Session {
 
 fn words(line: &str) -> Result<Vec<String>> {
     shlex::split(line).ok_or_else(|| Error::semantic("A quote in this command is never closed"))
-}
-
-/// Nothing can be added, so there is never a resource to list or delete.
-fn resource(action: ResourceAction, kind: ResourceKind) -> Result<Output> {
-    match (action, kind) {
-        (ResourceAction::Add, ResourceKind::Jar) => Err(Error::unsupported("ADD JAR").with_help(
-            "hql runs no Java: use a built-in function (SHOW FUNCTIONS) or CREATE TEMPORARY MACRO for a UDF, and \
-             drop the line if the jar holds a SerDe that is built in",
-        )),
-        (ResourceAction::Add, _) => Err(Error::unsupported("ADD FILE or ARCHIVE")
-            .with_help("it serves TRANSFORM and Java UDFs; read a file's rows with an external table")),
-        (ResourceAction::List, _) => Ok(Rows::from_strings(&["resource"], Vec::<[String; 1]>::new()).into()),
-        (ResourceAction::Delete, _) => Ok(Output::Done),
-    }
 }
 
 /// Starts a program without a shell, as Hive does, so a variable's value can never become a command.

@@ -55,6 +55,8 @@ pub struct Session {
     warnings: Warnings,
     progress: Progress,
     cancellation: Cancellation,
+    /// What `ADD FILE` has named.
+    pub(crate) added_files: Vec<Location>,
     pub(crate) commits: crate::commit::Commits,
     pub(crate) engine: OnceLock<SessionState>,
     pub(crate) scratch: Arc<Scratch>,
@@ -93,6 +95,7 @@ impl Session {
             warnings: Warnings::default(),
             progress: Progress::default(),
             cancellation: Cancellation::default(),
+            added_files: Vec::new(),
             commits: Default::default(),
             engine: OnceLock::new(),
             scratch: Arc::new(scratch),

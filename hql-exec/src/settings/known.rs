@@ -63,6 +63,7 @@ pub(super) const KNOWN: &[Setting] = &[
     setting("hive.msck.path.validation", OneOf(&["skip", "ignore", "throw"]), "skip"),
     setting("hive.support.special.characters.tablename", Switch, "true"),
     setting("hive.default.fileformat", Text, "TextFile"),
+    unset("hive.default.rcfile.serde", Text),
     setting("hive.display.partition.cols.separately", Switch, "true"),
     setting("hive.exec.drop.ignorenonexistent", Switch, "true"),
     // Reading files
@@ -78,6 +79,8 @@ pub(super) const KNOWN: &[Setting] = &[
     setting("hql.write.file.size", Size, "768m"),
     unset("mapred.output.compression.codec", Text),
     unset("mapreduce.output.fileoutputformat.compress.codec", Text),
+    unset("mapred.output.compression.type", Text),
+    unset("mapreduce.output.fileoutputformat.compress.type", Text),
     // Parquet
     setting("hive.parquet.date.proleptic.gregorian", Switch, "true"),
     setting("hive.parquet.date.proleptic.gregorian.default", Switch, "false"),

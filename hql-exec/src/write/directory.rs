@@ -6,6 +6,7 @@ use hql_parser::{Column, ast};
 use hql_storage::{FileFormat, Location};
 
 use super::Target;
+use crate::commands::is_csv;
 use crate::commit::{Change, Disposal};
 use crate::{Error, PathKind, Result, Session};
 
@@ -19,7 +20,12 @@ impl Session {
         columns: Vec<Column>,
     ) -> Result<Target> {
         let location = self.resolve_path(path, if local { PathKind::Local } else { PathKind::Default })?;
-        let format = self.storage_format(&self.bind_storage(row_format, stored_as)?, &Properties::new())?;
+        let mut storage = self.bind_storage(row_format, stored_as)?;
+        // No table reads these files back, so NULL may be an empty field, as other tools expect.
+        if is_csv(&storage) {
+            storage.serde_properties.insert("serialization.null.format".into(), String::new());
+        }
+        let format = self.storage_format(&storage, &Properties::new())?;
         Ok(Target::Directory { location, format, columns: with_distinct_names(columns) })
     }
 

@@ -89,7 +89,11 @@ impl Session {
             |setting| Some(Limit { setting, most: self.settings().number(setting)?.try_into().ok()? });
         let partition_limits =
             ["hive.exec.max.dynamic.partitions", "hive.exec.max.dynamic.partitions.pernode"];
-        let codec = if matches!(format, FileFormat::Text(_)) { self.output_codec()? } else { None };
+        let codec = match &format {
+            FileFormat::Records(records) if !records.is_text() => self.output_codec(TextCodec::Deflate)?,
+            FileFormat::Text(_) | FileFormat::Records(_) => self.output_codec(TextCodec::Gzip)?,
+            _ => None,
+        };
         Ok(Job {
             staging: self.staging_folder(target)?,
             spec: WriteSpec { columns: columns.into(), zone: self.zone().clone(), codec },
@@ -105,21 +109,17 @@ impl Session {
         })
     }
 
-    fn output_codec(&self) -> Result<Option<TextCodec>> {
+    fn output_codec(&self, default: TextCodec) -> Result<Option<TextCodec>> {
         if !self.settings().bool("hive.exec.compress.output") {
             return Ok(None);
         }
         let names = ["mapreduce.output.fileoutputformat.compress.codec", "mapred.output.compression.codec"];
-        let class = names.iter().find_map(|name| self.settings().get(name)).unwrap_or("GzipCodec").trim();
-        Ok(Some(match class.rsplit('.').next().unwrap_or(class) {
-            "GzipCodec" => TextCodec::Gzip,
-            "DefaultCodec" | "DeflateCodec" => TextCodec::Deflate,
-            "BZip2Codec" => TextCodec::Bzip2,
-            "ZStandardCodec" => TextCodec::Zstd,
-            other => {
-                return Err(Error::unsupported(format!("Writing text with {other}"))
-                    .with_help("use GzipCodec, DefaultCodec, BZip2Codec or ZStandardCodec"));
-            }
-        }))
+        let Some(class) = names.iter().find_map(|name| self.settings().get(name)) else {
+            return Ok(Some(default));
+        };
+        TextCodec::of_class(class).map(Some).ok_or_else(|| {
+            Error::unsupported(format!("Writing with {}", class.trim()))
+                .with_help("use GzipCodec, DefaultCodec, BZip2Codec, ZStandardCodec, SnappyCodec or Lz4Codec")
+        })
     }
 }

@@ -70,6 +70,25 @@ pub struct Load {
     pub serde: Option<String>,
 }
 
+/// `EXPORT TABLE table [PARTITION (...)] TO path`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Export {
+    pub table: ObjectName,
+    pub partition: PartitionSpec,
+    pub path: String,
+}
+
+/// `IMPORT [[EXTERNAL] TABLE table [PARTITION (...)]] FROM path [LOCATION location]`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Import {
+    pub external: bool,
+    pub table: Option<ObjectName>,
+    pub partition: PartitionSpec,
+    pub path: String,
+    pub path_span: Span,
+    pub location: Option<String>,
+}
+
 /// `UPDATE table [alias] SET ... [WHERE filter]`
 #[derive(Clone, Debug, PartialEq)]
 pub struct Update {

@@ -8,6 +8,8 @@ pub enum Statement {
     Query(Box<Query>),
     Insert(Box<Insert>),
     Load(Load),
+    Export(Export),
+    Import(Import),
     Update(Box<Update>),
     Delete(Box<Delete>),
     Merge(Box<Merge>),

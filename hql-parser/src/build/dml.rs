@@ -68,6 +68,21 @@ pub(super) fn load(node: Node) -> Result<Load> {
     })
 }
 
+pub(super) fn export(node: Node) -> Result<Export> {
+    Ok(Export { table: node.object_name()?, partition: node.partition()?, path: node.string()? })
+}
+
+pub(super) fn import(node: Node) -> Result<Import> {
+    Ok(Import {
+        external: node.has(Rule::EXTERNAL),
+        table: node.has(Rule::TABLE).then(|| node.object_name()).transpose()?,
+        partition: node.partition()?,
+        path: node.string()?,
+        path_span: node.get(Rule::string)?.span(),
+        location: node.optional(Rule::location, |location| location.string())?,
+    })
+}
+
 pub(super) fn update(node: Node) -> Result<Update> {
     Ok(Update {
         table: node.object_name()?,

@@ -13,6 +13,8 @@ pub(crate) fn statement(node: Node) -> Result<Statement> {
         Rule::query => Query(Box::new(query(node)?)),
         Rule::insert => Insert(Box::new(dml::insert(node)?)),
         Rule::load => Load(dml::load(node)?),
+        Rule::export => Export(dml::export(node)?),
+        Rule::import => Import(dml::import(node)?),
         Rule::update => Update(Box::new(dml::update(node)?)),
         Rule::delete => Delete(Box::new(dml::delete(node)?)),
         Rule::merge => Merge(Box::new(dml::merge(node)?)),

@@ -20,6 +20,10 @@ pub enum FindingKind {
     Unparsable,
     /// Text parses, but hardly as it was meant: an integer lost a fraction, or a year has under four digits.
     Doubtful,
+    /// A line of CSV ends inside quotes, and its fields from there on were read as NULL.
+    UnclosedQuote,
+    /// A line does not match its table's regular expression, or is not JSON, and was read as a row of NULLs.
+    Unmatched,
 }
 
 /// Every occurrence of one [`FindingKind`], and the place of the first.
@@ -31,7 +35,7 @@ pub struct Finding {
     pub count: u64,
     /// The first file, by name.
     pub path: String,
-    /// The first line of that file, from 1.
+    /// The first line of that file, from 1; in a binary file, the row.
     pub line: u64,
     /// The column, for the kinds that have one.
     pub column: Option<hql_parser::Column>,

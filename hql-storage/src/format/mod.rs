@@ -1,7 +1,10 @@
 //! The file formats, behind one interface for reading and one for writing.
 
+mod codec;
 mod findings;
 mod fit;
+mod frames;
+mod sieve;
 mod source;
 mod spec;
 mod writing;
@@ -12,13 +15,16 @@ use std::io::Write;
 use arrow::array::RecordBatch;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use codec::Encoder;
+pub use codec::TextCodec;
 pub use findings::{Finding, FindingKind, Findings};
 pub use fit::{Fit, Sample, utf16_to_utf8};
+pub(crate) use sieve::{RawRows, Sieve};
 pub use source::{MemorySource, Source, Split};
 pub use spec::{ColumnRanges, GroupFilter, RowFilter, ScanSpec};
-pub use writing::{BatchWriter, TextCodec, WriteSpec};
+pub use writing::{BatchWriter, WriteSpec};
 
-use crate::{Error, ParquetFormat, Result, TextFormat};
+use crate::{ParquetFormat, RecordFormat, Result, TextFormat};
 
 /// A table's properties, overlaid with its SerDe's.
 pub type Properties = BTreeMap<String, String>;
@@ -31,6 +37,8 @@ pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
 pub enum FileFormat {
     /// Delimited text: Hive's `TEXTFILE` with `LazySimpleSerDe`.
     Text(TextFormat),
+    /// Any other SerDe of rows in a text file, and SequenceFile and RCFile.
+    Records(RecordFormat),
     /// Apache Parquet.
     Parquet(ParquetFormat),
 }
@@ -46,7 +54,7 @@ impl FileFormat {
             ("ParquetHiveSerDe", "MapredParquetInputFormat" | "DeprecatedParquetInputFormat") => {
                 ParquetFormat::from_properties(properties).map(Self::Parquet)
             }
-            (serde, input) => Err(Error::unsupported(format!("The file format {input} with {serde}"))),
+            (serde, input) => RecordFormat::resolve(serde, input, serde_class, properties).map(Self::Records),
         }
     }
 
@@ -54,6 +62,7 @@ impl FileFormat {
     pub fn is_splittable(&self, file_name: &str) -> bool {
         match self {
             Self::Text(text) => text.is_splittable(file_name),
+            Self::Records(records) => records.is_splittable(file_name),
             Self::Parquet(_) => true,
         }
     }
@@ -62,6 +71,7 @@ impl FileFormat {
     pub fn open(&self, split: Split, spec: &ScanSpec) -> Result<Batches> {
         match self {
             Self::Text(text) => text.open(split, spec),
+            Self::Records(records) => records.open(split, spec),
             Self::Parquet(parquet) => parquet.open(split, spec),
         }
     }
@@ -70,6 +80,7 @@ impl FileFormat {
     pub fn estimate_rows(&self, file: Split) -> Result<u64> {
         match self {
             Self::Text(text) => text.estimate_rows(file),
+            Self::Records(records) => records.estimate_rows(file),
             Self::Parquet(parquet) => parquet.estimate_rows(file),
         }
     }
@@ -83,18 +94,15 @@ impl FileFormat {
     ) -> Result<Box<dyn BatchWriter>> {
         match self {
             Self::Text(text) => text.writer(path, out, spec),
+            Self::Records(records) => records.writer(path, out, spec),
             Self::Parquet(parquet) => parquet.writer(path, out, spec),
         }
     }
 
     /// What ends the name of a file that [`Self::writer`] wrote, for readers to know it by.
     pub fn suffix(&self, spec: &WriteSpec) -> &'static str {
-        match spec.codec.filter(|_| matches!(self, Self::Text(_))) {
-            None => "",
-            Some(TextCodec::Gzip) => ".gz",
-            Some(TextCodec::Deflate) => ".deflate",
-            Some(TextCodec::Bzip2) => ".bz2",
-            Some(TextCodec::Zstd) => ".zst",
-        }
+        let is_text =
+            matches!(self, Self::Text(_)) || matches!(self, Self::Records(records) if records.is_text());
+        spec.codec.filter(|_| is_text).map_or("", TextCodec::suffix)
     }
 }

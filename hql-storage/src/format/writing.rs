@@ -6,7 +6,7 @@ use arrow::array::RecordBatch;
 use hql_parser::Column;
 use jiff::tz::TimeZone;
 
-use crate::Result;
+use crate::{Result, TextCodec};
 
 /// The columns to write, and the choices that belong to a statement rather than to a table.
 #[derive(Clone, Debug)]
@@ -15,18 +15,8 @@ pub struct WriteSpec {
     pub columns: Arc<[Column]>,
     /// The zone in which text shows a `TIMESTAMP WITH LOCAL TIME ZONE`.
     pub zone: TimeZone,
-    /// How text is compressed.
+    /// How text, a SequenceFile or an RCFile is compressed.
     pub codec: Option<TextCodec>,
-}
-
-/// The compression of a new text file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TextCodec {
-    Gzip,
-    /// zlib: Hadoop's `DefaultCodec`.
-    Deflate,
-    Bzip2,
-    Zstd,
 }
 
 impl WriteSpec {

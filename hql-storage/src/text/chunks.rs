@@ -3,19 +3,20 @@
 use memchr::{memchr2, memrchr2};
 
 use super::input::Input;
+use super::spans::Spans;
 use crate::{Error, Result};
 
 /// The longest line that is read, in bytes.
 pub(super) const LINE_LIMIT: usize = 256 << 20;
 
 /// How many bytes of no meaning stand before and after text, so that whole words can be loaded at its edges.
-pub(super) const PADDING: usize = 64;
+pub(crate) const PADDING: usize = 64;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Whole lines, each with its line end.
 #[derive(Clone, Copy)]
-pub(super) struct Chunk<'a> {
+pub(crate) struct Chunk<'a> {
     /// The lines, with [`PADDING`] on both sides. Every position is an index into this.
     pub padded: &'a [u8],
     /// Where the lines start in the file's text.
@@ -33,6 +34,11 @@ impl<'a> Chunk<'a> {
         &text[..memchr2(b'\n', b'\r', text).unwrap_or(0)]
     }
 
+    /// Where in the file's text some of the lines start.
+    pub fn offsets(&self, lines: &Spans) -> impl Iterator<Item = i64> {
+        lines.starts.iter().map(|start| self.offset.cast_signed() + i64::from(*start) - PADDING as i64)
+    }
+
     pub fn without_first_line(self) -> Self {
         let end = self.first_line().len();
         self.skip(end + line_end_length(&self.text()[end..]))
@@ -48,7 +54,7 @@ pub(super) fn line_end_length(text: &[u8]) -> usize {
     1 + usize::from(text.starts_with(b"\r\n"))
 }
 
-pub(super) struct Chunks {
+pub(crate) struct Chunks {
     input: Input,
     /// Padding, the text that has been read, room for more, and padding.
     buffer: Vec<u8>,

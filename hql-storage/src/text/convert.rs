@@ -20,17 +20,19 @@ use super::words::{self, Tail};
 use crate::{FindingKind, Result, TextFormat, arrow_type, value};
 
 /// How many of a column's fields had one kind of trouble, and the first of them.
-pub(super) struct Trouble {
+pub(crate) struct Trouble {
     pub kind: FindingKind,
     pub count: u64,
     pub first: (usize, usize),
 }
 
 /// Converts fields of one chunk.
-pub(super) struct Converter<'a> {
+pub(crate) struct Converter<'a> {
     pub padded: &'a [u8],
     pub instructions: InstructionSet,
     pub format: &'a TextFormat,
+    /// The text that means NULL, if any does.
+    pub null: Option<&'a [u8]>,
     pub timestamp_formats: &'a TimestampFormats,
     pub zone: &'a TimeZone,
     /// The escape character, if the chunk has any.
@@ -105,12 +107,12 @@ impl<'a> Converter<'a> {
     /// A field as it stands in the file, unless it is missing or spells NULL.
     #[inline]
     pub fn present(&self, (start, end): (usize, usize)) -> Option<&'a [u8]> {
-        self.padded.get(start..end).filter(|field| *field != self.format.null.as_bytes())
+        self.padded.get(start..end).filter(|field| Some(*field) != self.null)
     }
 
     /// Which fields are missing or spell NULL.
     pub fn nulls(&self, spans: &Spans) -> Option<NullBuffer> {
-        let null_length = self.format.null.len() as u32;
+        let null_length = self.null.map_or(u32::MAX, |null| null.len() as u32);
         let may_be_null = |length: u32| (length == null_length) | (length.cast_signed() < 0);
         if !spans.lengths().fold(false, |any, length| any | may_be_null(length)) {
             return None;
@@ -224,7 +226,7 @@ impl<'a> Converter<'a> {
     }
 
     /// For the types that have only a general parser.
-    fn plain<T: ArrowPrimitiveType>(
+    pub fn plain<T: ArrowPrimitiveType>(
         &mut self,
         spans: &Spans,
         to: &HiveType,
@@ -242,7 +244,7 @@ impl<'a> Converter<'a> {
         general: &dyn Fn(&[u8]) -> Option<T::Native>,
         is_doubtful: fn(&[u8]) -> bool,
     ) -> ArrayRef {
-        if general(self.format.null.as_bytes()).is_some() {
+        if self.null.and_then(general).is_some() {
             unusual = (0..spans.len()).collect();
         }
         let mut valid = BooleanBufferBuilder::new(0);

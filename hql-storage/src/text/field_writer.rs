@@ -15,7 +15,7 @@ use crate::value::{Formatter, truncate_chars};
 use crate::{Error, Result, TextFormat};
 
 /// A table's way of spelling values, prepared once for a file.
-pub(super) struct Spelling {
+pub(crate) struct Spelling {
     format: TextFormat,
     zone: TimeZone,
     charset: Option<&'static Encoding>,
@@ -31,11 +31,8 @@ const PLAIN: u8 = u8::MAX;
 const ESCAPE: u8 = PLAIN - 1;
 
 impl Spelling {
-    pub(super) fn new(format: &TextFormat, zone: &TimeZone) -> Result<Self> {
-        let charset = format.charset();
-        if let Some(charset) = charset.filter(|charset| charset.output_encoding() != *charset) {
-            return Err(Error::unsupported(format!("Writing text in {}", charset.name())));
-        }
+    pub(crate) fn new(format: &TextFormat, zone: &TimeZone) -> Result<Self> {
+        let charset = format.writable_charset()?;
         let mut ranks = [PLAIN; 256];
         if let Some(escape) = format.escape {
             ranks[usize::from(escape)] = ESCAPE;
@@ -48,6 +45,16 @@ impl Spelling {
         let in_numbers = (0..128u8).filter(|byte| byte.is_ascii_alphanumeric() || b" +-./:_".contains(byte));
         let least_number_rank = in_numbers.map(|byte| ranks[usize::from(byte)]).min().unwrap_or(PLAIN);
         Ok(Self { format: format.clone(), zone: zone.clone(), charset, ranks, least_number_rank })
+    }
+
+    /// For a file whose rows are not lines, where a line end is data like any other.
+    pub(crate) fn with_plain_line_ends(mut self) -> Self {
+        if !(self.format.escape.is_some() && self.format.escape_line_ends) {
+            for end in b"\n\r".iter().filter(|end| !self.format.separators.contains(end)) {
+                self.ranks[usize::from(*end)] = PLAIN;
+            }
+        }
+        self
     }
 
     pub(super) fn delimiter(&self) -> u8 {
@@ -102,7 +109,7 @@ impl Spelling {
 }
 
 /// Writes the values of one array, at one place in a row.
-pub(super) struct FieldWriter<'a> {
+pub(crate) struct FieldWriter<'a> {
     spelling: &'a Spelling,
     column: &'a Column,
     nulls: Option<NullBuffer>,
@@ -159,7 +166,7 @@ struct Place {
 
 impl<'a> FieldWriter<'a> {
     /// The caller has checked that the table has separators enough for the column.
-    pub(super) fn column(
+    pub(crate) fn column(
         array: &'a ArrayRef,
         column: &'a Column,
         is_last: bool,
@@ -228,7 +235,7 @@ impl<'a> FieldWriter<'a> {
         Self { spelling, column, nulls: array.logical_nulls(), shape }
     }
 
-    pub(super) fn write(&self, row: usize, out: &mut Vec<u8>) -> Result<()> {
+    pub(crate) fn write(&self, row: usize, out: &mut Vec<u8>) -> Result<()> {
         match &self.shape {
             _ if self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) => {
                 out.extend_from_slice(self.spelling.format.null.as_bytes());
@@ -328,7 +335,8 @@ const STRING_WAYS_OUT: &str =
 const OTHER_WAYS_OUT: &str = "Give the table another delimiter, or store it as PARQUET";
 const LINE_END_WAYS_OUT: &str = "Give the table ESCAPED BY '\\\\' and the property \
      'serialization.escape.crlf'='true', store it as PARQUET, or replace the character";
-const CHARSET_WAYS_OUT: &str = "Give the table another serialization.encoding, or replace the character";
+pub(crate) const CHARSET_WAYS_OUT: &str =
+    "Give the table another serialization.encoding, or replace the character";
 
 fn join(
     parts: Range<usize>,

@@ -12,7 +12,7 @@ use super::words::word;
 
 /// The lines of a chunk that have passed the filters so far, and a place in each.
 #[derive(Default)]
-pub(super) struct Rows {
+pub(crate) struct Rows {
     pub lines: Spans,
     fields: Spans,
     /// The column of `fields`.

@@ -17,6 +17,16 @@ const DELIMITERS: [u8; 6] = *b"\x01\t;|, ";
 
 impl TextFormat {
     pub(crate) fn fit(&self, file: Arc<dyn Source>, columns: &[Column]) -> Result<Fit> {
+        self.fit_advising(file, columns, "declare the table ROW FORMAT DELIMITED FIELDS TERMINATED BY")
+    }
+
+    /// `remedy` says how to give the table the delimiter that follows it.
+    pub(crate) fn fit_advising(
+        &self,
+        file: Arc<dyn Source>,
+        columns: &[Column],
+        remedy: &str,
+    ) -> Result<Fit> {
         let mut input = Input::open(self, Split::whole(file))?;
         let mut start = vec![0; SAMPLE_BYTES];
         let length = input.fill(&mut start)?;
@@ -36,7 +46,7 @@ impl TextFormat {
             start => {
                 let lines = self.first_lines(start);
                 let rows: Vec<_> = lines.iter().copied().filter(|line| !line.is_empty()).collect();
-                match self.other_layout(&rows, columns) {
+                match self.other_layout(&rows, columns, remedy) {
                     Some(reason) => Fit::Misfit(reason),
                     None => Fit::Fits(Sample {
                         fields: self.widest(&rows),
@@ -69,7 +79,7 @@ impl TextFormat {
     }
 
     /// What the rows are, if they are plainly not separated by the table's delimiter.
-    fn other_layout(&self, rows: &[&[u8]], columns: &[Column]) -> Option<String> {
+    fn other_layout(&self, rows: &[&[u8]], columns: &[Column], remedy: &str) -> Option<String> {
         let is_most = |count: usize| count * 2 > rows.len();
         let lacks_delimiter = self.widest(rows)? == 1;
         let is_json = rows.iter().all(|row| row.starts_with(b"{\"") && row.ends_with(b"}"));
@@ -94,10 +104,7 @@ impl TextFormat {
             }
         })?;
         let (found, own) = (as_literal(found), as_literal(self.delimiter()));
-        Some(format!(
-            "its fields are separated by {found} and the table's by {own}; declare the table ROW FORMAT \
-             DELIMITED FIELDS TERMINATED BY {found}"
-        ))
+        Some(format!("its fields are separated by {found} and the table's by {own}; {remedy} {found}"))
     }
 
     fn remarks(&self, lines: &[&[u8]], columns: usize) -> Vec<String> {

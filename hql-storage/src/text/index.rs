@@ -12,7 +12,7 @@ const GROUP: usize = 32;
 
 /// Where a chunk's lines and fields end. Its buffers are reused from chunk to chunk.
 #[derive(Default)]
-pub(super) struct Index {
+pub(crate) struct Index {
     /// A bit for each byte of the padded chunk, set at delimiters and line ends.
     separators: Vec<[u8; 8]>,
     line_ends: Vec<u32>,

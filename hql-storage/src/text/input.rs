@@ -1,74 +1,24 @@
 //! A split as a stream of whole lines: cut at line ends, decompressed, and in UTF-8.
 
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::ops::Range;
 use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::{MultiGzDecoder, ZlibDecoder};
 
 use super::chunks::LINE_LIMIT;
-use crate::{Error, Result, Source, Split, TextFormat};
+use crate::{Error, MemorySource, Result, Source, Split, TextCodec, TextFormat};
 
 /// Every split must find where the header ends, which is cheap only for a short one.
 const SPLITTABLE_HEADER_LINES: usize = 16;
 
-/// How a file is compressed. As in Hadoop, its name alone says.
-#[derive(Clone, Copy, PartialEq)]
-enum Codec {
-    Gzip,
-    Zlib,
-    Zstd,
-    Bzip2,
-    Unsupported(&'static str),
-}
-
-impl Codec {
-    fn of(file_name: &str) -> Option<Self> {
-        Some(match file_name.rsplit_once('.')?.1 {
-            "gz" => Self::Gzip,
-            "deflate" => Self::Zlib,
-            "zst" => Self::Zstd,
-            "bz2" => Self::Bzip2,
-            "snappy" => Self::Unsupported("Snappy"),
-            "lz4" => Self::Unsupported("LZ4"),
-            "lzo" | "lzo_deflate" => Self::Unsupported("LZO"),
-            "xz" => Self::Unsupported("xz"),
-            "zip" => Self::Unsupported("zip"),
-            _ => return None,
-        })
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Gzip => "gzip",
-            Self::Zlib => "deflate",
-            Self::Zstd => "Zstandard",
-            Self::Bzip2 => "bzip2",
-            Self::Unsupported(name) => name,
-        }
-    }
-
-    fn decoder(self, bytes: RangeReader) -> Result<Box<dyn Read + Send>> {
-        let path = bytes.source.path().to_owned();
-        Ok(match self {
-            Self::Gzip => Box::new(MultiGzDecoder::new(bytes)),
-            Self::Zlib => Box::new(ZlibDecoder::new(bytes)),
-            Self::Zstd => {
-                Box::new(zstd::Decoder::new(bytes).map_err(|error| Error::io("read", path, error))?)
-            }
-            Self::Bzip2 => Box::new(bzip2::read::MultiBzDecoder::new(bytes)),
-            Self::Unsupported(name) => {
-                return Err(Error::unsupported(format!("Text compressed with {name}, such as {path},")));
-            }
-        })
-    }
-}
+/// How many bytes of a compressed file are read at a time.
+const COMPRESSED_READ: usize = 32 << 10;
 
 /// The text of a split.
-pub(super) struct Input {
+pub(crate) struct Input {
     text: Box<dyn Read + Send>,
-    codec: Option<Codec>,
+    codec: Option<TextCodec>,
     /// The file's bytes that the text comes from.
     pub split: Split,
     /// The text's length, where that is known.
@@ -85,18 +35,22 @@ impl Input {
         } else {
             0..if range.start == 0 { source.size() } else { 0 }
         };
-        let codec = Codec::of(source.path()).filter(|_| !range.is_empty());
+        let codec = if range.is_empty() { None } else { TextCodec::of_file(source.path())? };
         let bytes = RangeReader { source: source.clone(), range: range.clone() };
-        let mut text = match codec {
-            Some(codec) => codec.decoder(bytes)?,
+        let text = match codec {
+            Some(codec) => codec
+                .decoder(BufReader::with_capacity(COMPRESSED_READ, bytes))
+                .map_err(|error| Error::io("read", source.path(), error))?,
             None => Box::new(bytes),
         };
-        if let Some(charset) = format.charset() {
-            let mut builder = DecodeReaderBytesBuilder::new();
-            text = Box::new(builder.encoding(Some(charset)).bom_override(true).build(text));
-        }
         let length = (codec.is_none() && format.encoding.is_none()).then_some(range.end - range.start);
-        Ok(Self { text, codec, split: Split { source, range }, length })
+        Ok(Self { text: format.decoded(text), codec, split: Split { source, range }, length })
+    }
+
+    /// Text that comes from no file, and that messages call `name`.
+    pub fn stream(format: &TextFormat, name: &str, text: Box<dyn Read + Send>) -> Self {
+        let split = Split::whole(Arc::new(MemorySource::new(name, "")));
+        Self { text: format.decoded(text), codec: None, split, length: None }
     }
 
     pub fn path(&self) -> &str {
@@ -119,14 +73,19 @@ impl Input {
     /// Tells a failure of the store, which [`RangeReader`] wraps, from one of the decompressor.
     fn explain(&self, error: io::Error) -> Error {
         error.downcast().unwrap_or_else(|error| {
-            Error::corrupt(self.path(), self.codec.map_or("text", Codec::name), error)
+            Error::corrupt(self.path(), self.codec.map_or("text", TextCodec::name), error)
         })
     }
 }
 
 impl TextFormat {
+    fn decoded(&self, text: Box<dyn Read + Send>) -> Box<dyn Read + Send> {
+        let Some(charset) = self.charset() else { return text };
+        Box::new(DecodeReaderBytesBuilder::new().encoding(Some(charset)).bom_override(true).build(text))
+    }
+
     pub(crate) fn is_splittable(&self, file_name: &str) -> bool {
-        Codec::of(file_name).is_none()
+        matches!(TextCodec::of_file(file_name), Ok(None))
             && self.encoding.is_none()
             && self.footer_lines == 0
             && self.header_lines <= SPLITTABLE_HEADER_LINES
@@ -170,7 +129,7 @@ fn next_line(source: &dyn Source, range: Range<u64>) -> Result<Option<u64>> {
 }
 
 /// Reads at least one byte from inside the file.
-fn read_some(source: &dyn Source, offset: u64, buffer: &mut [u8]) -> Result<usize> {
+pub(crate) fn read_some(source: &dyn Source, offset: u64, buffer: &mut [u8]) -> Result<usize> {
     match source.read_at(offset, buffer) {
         Ok(0) => Err(Error::corrupt(source.path(), "complete", "it shrank while it was being read")),
         Ok(read) => Ok(read),

@@ -23,8 +23,8 @@ pub(super) fn other_format(start: &[u8]) -> Option<&'static str> {
         [0xd0, 0xcf, 0x11, 0xe0, ..] => "it is a spreadsheet; save it as CSV",
         [b'O', b'R', b'C', next, ..] if !next.is_ascii_graphic() && start.contains(&0) => "it is ORC",
         [b'O', b'b', b'j', 1, _, _, b'a', b'v', b'r', b'o', ..] => "it is Avro",
-        [b'S', b'E', b'Q', 6, ..] => "it is a SequenceFile",
-        [b'R', b'C', b'F', 1, 0 | 1, ..] => "it is an RCFile",
+        [b'S', b'E', b'Q', 6, ..] => "it is a SequenceFile or an RCFile; declare the table STORED AS that",
+        [b'R', b'C', b'F', 1, 0 | 1, ..] => "it is an RCFile; declare the table STORED AS RCFILE",
         [0xff, 0xfe, _, 0, ..] | [0xfe, 0xff, 0, ..] => {
             "it is UTF-16; set the SerDe property serialization.encoding, or convert it with LOAD DATA"
         }

@@ -20,6 +20,7 @@ mod inspect;
 mod lanes;
 mod nested;
 mod options;
+mod preamble;
 mod report;
 mod scanner;
 mod simd;
@@ -32,6 +33,24 @@ mod writer;
 
 pub use options::TextFormat;
 pub use simd::InstructionSet;
+
+/// What the other formats of rows share with this one.
+pub(crate) mod shared {
+    pub(crate) use super::chunks::{Chunks, PADDING};
+    pub(crate) use super::convert::{Converter, Trouble};
+    pub(crate) use super::field_writer::{CHARSET_WAYS_OUT, FieldWriter, Spelling};
+    pub(crate) use super::fields::Rows;
+    pub(crate) use super::index::Index;
+    pub(crate) use super::input::{Input, read_some};
+    pub(crate) use super::nested::{distinct_keys, map_array, struct_fields};
+    pub(crate) use super::preamble::Preamble;
+    pub(crate) use super::report::Reporter;
+    pub(crate) use super::simd::{Kernel, Simd};
+    pub(crate) use super::spans::{Span, Spans};
+    pub(crate) use super::timestamps::TimestampFormats;
+    pub(crate) use super::words::word;
+    pub(crate) use super::writer::OutputFile;
+}
 
 use crate::{Batches, Result, ScanSpec, Split};
 

@@ -13,13 +13,11 @@ use arrow::row::{RowConverter, SortField};
 use hql_parser::{Column, HiveType};
 
 use super::convert::Converter;
-use super::spans::Spans;
+use super::spans::{Span, Spans};
 use crate::{FindingKind, Result, arrow_field, arrow_type};
 
 /// Up to this many keys, comparing each with those before it is quicker than hashing.
 const SMALL_MAP: usize = 16;
-
-type Span = (usize, usize);
 
 impl Converter<'_> {
     pub fn arrays(&mut self, spans: &Spans, item: &HiveType, level: usize) -> Result<ArrayRef> {
@@ -33,7 +31,6 @@ impl Converter<'_> {
         )?))
     }
 
-    /// An entry whose key is NULL, or repeats an earlier key, is dropped.
     pub fn maps(
         &mut self,
         spans: &Spans,
@@ -45,16 +42,8 @@ impl Converter<'_> {
         let (keys, mut values) = self.halves(entries.iter(), self.format.separator(level + 1)?);
         let keys = self.convert(&keys, key, level + 2)?;
 
-        let keep = first_of_each_key(&keys, &offsets)?;
-        let kept = |ends: &[i32]| keep.slice(ends[0] as usize, (ends[1] - ends[0]) as usize).count_set_bits();
-        let offsets = OffsetBuffer::from_lengths(offsets.windows(2).map(kept));
-        values.retain(&keep);
-        let columns =
-            vec![filter(&keys, &BooleanArray::from(keep))?, self.convert(&values, value, level + 2)?];
-
-        let DataType::Map(entry, _) = arrow_type(data_type) else { unreachable!("a map is a Map") };
-        let entries = StructArray::try_new(struct_fields(entry.data_type()), columns, None)?;
-        Ok(Arc::new(MapArray::try_new(entry, offsets, entries, self.nulls(spans), false)?))
+        let (keys, offsets) = distinct_keys(&keys, &offsets, &mut values)?;
+        map_array(data_type, offsets, [keys, self.convert(&values, value, level + 2)?], self.nulls(spans))
     }
 
     /// As in a line, missing fields are NULL and extra ones are ignored.
@@ -156,7 +145,31 @@ impl Converter<'_> {
     }
 }
 
-fn struct_fields(data_type: &DataType) -> Fields {
+/// Drops each entry whose key is NULL, or repeats an earlier key of its map.
+pub(crate) fn distinct_keys(
+    keys: &ArrayRef,
+    offsets: &OffsetBuffer<i32>,
+    values: &mut Spans,
+) -> Result<(ArrayRef, OffsetBuffer<i32>)> {
+    let keep = first_of_each_key(keys, offsets)?;
+    let kept = |ends: &[i32]| keep.slice(ends[0] as usize, (ends[1] - ends[0]) as usize).count_set_bits();
+    let offsets = OffsetBuffer::from_lengths(offsets.windows(2).map(kept));
+    values.retain(&keep);
+    Ok((filter(keys, &BooleanArray::from(keep))?, offsets))
+}
+
+pub(crate) fn map_array(
+    data_type: &HiveType,
+    offsets: OffsetBuffer<i32>,
+    keys_and_values: [ArrayRef; 2],
+    nulls: Option<NullBuffer>,
+) -> Result<ArrayRef> {
+    let DataType::Map(entry, _) = arrow_type(data_type) else { unreachable!("a map is a Map") };
+    let entries = StructArray::try_new(struct_fields(entry.data_type()), keys_and_values.into(), None)?;
+    Ok(Arc::new(MapArray::try_new(entry, offsets, entries, nulls, false)?))
+}
+
+pub(crate) fn struct_fields(data_type: &DataType) -> Fields {
     match data_type {
         DataType::Struct(fields) => fields.clone(),
         _ => unreachable!("structs, unions and map entries are Structs"),

@@ -129,6 +129,16 @@ impl TextFormat {
     pub(crate) fn charset(&self) -> Option<&'static Encoding> {
         Encoding::for_label(self.encoding.as_ref()?.as_bytes())
     }
+
+    /// As [`Self::charset`], but fails for one that can only be read.
+    pub(crate) fn writable_charset(&self) -> Result<Option<&'static Encoding>> {
+        match self.charset() {
+            Some(charset) if charset.output_encoding() != charset => {
+                Err(Error::unsupported(format!("Writing text in {}", charset.name())))
+            }
+            charset => Ok(charset),
+        }
+    }
 }
 
 /// How many separators the values of a type need.

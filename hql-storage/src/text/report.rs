@@ -12,8 +12,12 @@ use crate::{Error, Finding, FindingKind, Findings, InstructionSet, Result, ScanS
 /// How much of a value a message shows, in bytes.
 const SHOWN: usize = 80;
 
-pub(super) struct Reporter {
+/// Counts the lines, or the rows, of a part of a file.
+type Count = Arc<dyn Fn(Split) -> Result<u64> + Send + Sync>;
+
+pub(crate) struct Reporter {
     split: Split,
+    count: Count,
     findings: Arc<Findings>,
     is_strict: bool,
     /// The lines of the split before the current chunk.
@@ -22,7 +26,12 @@ pub(super) struct Reporter {
 
 impl Reporter {
     pub fn new(split: Split, spec: &ScanSpec) -> Self {
-        Self { split, findings: spec.findings.clone(), is_strict: spec.strict, lines_passed: 0 }
+        Self::counting(split, spec, Arc::new(lines_in))
+    }
+
+    /// For a file that has no lines: each row counts as one.
+    pub fn counting(split: Split, spec: &ScanSpec, count: Count) -> Self {
+        Self { split, count, findings: spec.findings.clone(), is_strict: spec.strict, lines_passed: 0 }
     }
 
     pub fn path(&self) -> &str {
@@ -42,26 +51,51 @@ impl Reporter {
         (start, end): (usize, usize),
         column: Option<&Column>,
     ) -> Result<()> {
-        let line =
-            || self.lines_passed + count_lines(InstructionSet::detect(), chunk, start - PADDING) as u64 + 1;
-        let value = || {
-            let shown = String::from_utf8_lossy(&chunk.padded[start..end.min(start + SHOWN)]);
-            format!("{shown}{}", if end - start > SHOWN { "…" } else { "" })
-        };
-        let before = || Split { source: self.split.source.clone(), range: 0..self.split.range.start };
+        let line = || count_lines(InstructionSet::detect(), chunk, start - PADDING);
+        self.report_value(
+            kind,
+            count,
+            &chunk.padded[start..end],
+            (chunk.offset + start as u64, &line),
+            column,
+        )
+    }
 
+    /// As [`Self::report`], given the first one's text, its offset, and how many lines of the chunk precede it.
+    pub fn report_value(
+        &self,
+        kind: FindingKind,
+        count: u64,
+        text: &[u8],
+        (offset, line): (u64, &dyn Fn() -> usize),
+        column: Option<&Column>,
+    ) -> Result<()> {
+        let value = || {
+            let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
+            format!("{shown}{}", if text.len() > SHOWN { "…" } else { "" })
+        };
         if let (true, FindingKind::Unparsable, Some(column)) = (self.is_strict, kind, column) {
-            let (path, line) = (self.path().to_owned(), lines_in(before())? + line());
+            let (path, line) = (self.path().to_owned(), self.line_in_file(line())?);
             let (column, data_type) = (column.name.clone(), column.data_type.to_string());
             return Err(Error::Unparsable { path, line, column, data_type, value: value() });
         }
-        self.findings.add(kind, count, self.path(), chunk.offset + start as u64, || {
-            let (path, column, before) = (self.path().to_owned(), column.cloned(), before());
-            let finding = Finding { kind, count, path, line: line(), column, value: value() };
+        self.findings.add(kind, count, self.path(), offset, || {
+            let (path, line) = (self.path().to_owned(), self.lines_passed + line() as u64 + 1);
+            let finding = Finding { kind, count, path, line, column: column.cloned(), value: value() };
+            let (count, before) = (self.count.clone(), self.before());
             // Other threads read the lines before this split. They are counted only if this stays the first.
-            Box::new(move || Finding { line: lines_in(before).unwrap_or(0) + finding.line, ..finding })
+            Box::new(move || Finding { line: count(before).unwrap_or(0) + line, ..finding })
         });
         Ok(())
+    }
+
+    /// The number, from 1, of the line that has so many before it in the chunk. It may take a pass over the file.
+    pub fn line_in_file(&self, line: usize) -> Result<u64> {
+        Ok((self.count)(self.before())? + self.lines_passed + line as u64 + 1)
+    }
+
+    fn before(&self) -> Split {
+        Split { source: self.split.source.clone(), range: 0..self.split.range.start }
     }
 }
 

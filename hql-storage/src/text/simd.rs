@@ -52,7 +52,7 @@ impl InstructionSet {
     }
 
     /// Runs a kernel, compiled for this set.
-    pub(super) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+    pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
             Kind::Portable => kernel.run(Portable),
             // SAFETY: the features were detected when `self` was made.
@@ -65,14 +65,14 @@ impl InstructionSet {
 }
 
 /// A loop that is compiled once for each instruction set. `run` must be `#[inline(always)]` for that.
-pub(super) trait Kernel {
+pub(crate) trait Kernel {
     type Output;
 
     fn run(self, simd: impl Simd) -> Self::Output;
 }
 
 /// Proof that an instruction set is present, and its operations.
-pub(super) trait Simd: Copy {
+pub(crate) trait Simd: Copy {
     /// Sets bit `i` where `block[i]` is `byte`.
     fn find(self, block: &[u8; 64], byte: u8) -> u64;
 

@@ -4,9 +4,12 @@ use arrow::buffer::BooleanBuffer;
 
 use super::chunks::PADDING;
 
+/// Where a piece starts and ends.
+pub(crate) type Span = (usize, usize);
+
 /// Lines, or one column's fields. A field that its line lacks starts after it ends.
 #[derive(Clone, Default)]
-pub(super) struct Spans {
+pub(crate) struct Spans {
     pub starts: Vec<u32>,
     pub ends: Vec<u32>,
 }

@@ -17,7 +17,7 @@ const NANOS_PER_MILLISECOND: i128 = NANOS_PER_SECOND / 1000;
 /// The milliseconds of the years 1 to 9999.
 const MILLISECONDS: std::ops::Range<i64> = -62_135_596_800_000..253_402_300_800_000;
 
-pub(super) struct TimestampFormats {
+pub(crate) struct TimestampFormats {
     has_millis: bool,
     patterns: Vec<DatePattern>,
 }

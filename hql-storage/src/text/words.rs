@@ -11,7 +11,7 @@ const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 const POWERS_OF_TEN: [u32; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
 #[inline(always)]
-pub(super) fn word(bytes: &[u8], start: usize) -> u64 {
+pub(crate) fn word(bytes: &[u8], start: usize) -> u64 {
     let mut word = [0; 8];
     word.copy_from_slice(&bytes[start..start + 8]);
     u64::from_le_bytes(word)

@@ -1,15 +1,14 @@
 //! Writes batches as lines of delimited text.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use arrow::array::RecordBatch;
-use bzip2::write::BzEncoder;
-use flate2::write::{GzEncoder, ZlibEncoder};
 use hql_parser::Column;
 
 use super::field_writer::{FieldWriter, Spelling};
+use crate::format::Encoder;
 use crate::value::Formatter;
-use crate::{BatchWriter, Error, Result, TextCodec, TextFormat, WriteSpec};
+use crate::{BatchWriter, Error, Result, TextFormat, WriteSpec};
 
 /// Lines are handed to the file in pieces of about this size.
 const BUFFER: usize = 100 << 10;
@@ -33,8 +32,7 @@ impl TextFormat {
                 spelling.write_name(&column.name, &mut lines);
             }
         }
-        let out = Output::new(out, spec.codec).map_err(|error| Error::io("write", path, error))?;
-        let file = File { path: path.to_owned(), out, lines, written: 0 };
+        let file = OutputFile { pending: lines, ..OutputFile::new(path, out, spec)? };
         let mut writer = TextWriter { file, spec: spec.clone(), spelling, footer_lines: self.footer_lines };
         writer.file.end_lines(self.header_lines)?;
         Ok(Box::new(writer))
@@ -42,78 +40,51 @@ impl TextFormat {
 }
 
 struct TextWriter {
-    file: File,
+    file: OutputFile,
     spec: WriteSpec,
     spelling: Spelling,
     footer_lines: usize,
 }
 
-struct File {
+/// A file, and the bytes that are on their way there.
+pub(crate) struct OutputFile {
     path: String,
-    out: Output,
-    lines: Vec<u8>,
+    out: Encoder<Box<dyn Write + Send>>,
+    pub pending: Vec<u8>,
     written: u64,
 }
 
-enum Output {
-    Plain(Out),
-    Gzip(GzEncoder<Out>),
-    Deflate(ZlibEncoder<Out>),
-    Bzip2(BzEncoder<Out>),
-    Zstd(zstd::Encoder<'static, Out>),
-}
-
-type Out = Box<dyn Write + Send>;
-
-impl Output {
-    fn new(out: Out, codec: Option<TextCodec>) -> io::Result<Self> {
-        Ok(match codec {
-            None => Self::Plain(out),
-            Some(TextCodec::Gzip) => Self::Gzip(GzEncoder::new(out, Default::default())),
-            Some(TextCodec::Deflate) => Self::Deflate(ZlibEncoder::new(out, Default::default())),
-            Some(TextCodec::Bzip2) => Self::Bzip2(BzEncoder::new(out, Default::default())),
-            Some(TextCodec::Zstd) => Self::Zstd(zstd::Encoder::new(out, zstd::DEFAULT_COMPRESSION_LEVEL)?),
-        })
+impl OutputFile {
+    pub fn new(path: &str, out: Box<dyn Write + Send>, spec: &WriteSpec) -> Result<Self> {
+        let out = Encoder::new(out, spec.codec).map_err(|error| Error::io("write", path, error))?;
+        Ok(Self { path: path.to_owned(), out, pending: Vec::new(), written: 0 })
     }
 
-    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        match self {
-            Self::Plain(out) => out.write_all(bytes),
-            Self::Gzip(out) => out.write_all(bytes),
-            Self::Deflate(out) => out.write_all(bytes),
-            Self::Bzip2(out) => out.write_all(bytes),
-            Self::Zstd(out) => out.write_all(bytes),
-        }
+    /// How many bytes there have been, before any compression.
+    pub fn size(&self) -> u64 {
+        self.written + self.pending.len() as u64
     }
 
-    fn finish(self) -> io::Result<()> {
-        let mut out = match self {
-            Self::Plain(out) => out,
-            Self::Gzip(out) => out.finish()?,
-            Self::Deflate(out) => out.finish()?,
-            Self::Bzip2(out) => out.finish()?,
-            Self::Zstd(out) => out.finish()?,
-        };
-        out.flush()
+    pub fn finish(mut self) -> Result<()> {
+        self.drain()?;
+        self.out.finish().map_err(|error| Error::io("write", self.path, error))
     }
-}
 
-impl File {
-    fn end_lines(&mut self, count: usize) -> Result<()> {
+    pub fn end_lines(&mut self, count: usize) -> Result<()> {
         (0..count).try_for_each(|_| {
-            self.lines.push(b'\n');
+            self.pending.push(b'\n');
             self.drain_if_full()
         })
     }
 
-    fn drain_if_full(&mut self) -> Result<()> {
-        if self.lines.len() >= BUFFER { self.drain() } else { Ok(()) }
+    pub fn drain_if_full(&mut self) -> Result<()> {
+        if self.pending.len() >= BUFFER { self.drain() } else { Ok(()) }
     }
 
-    fn drain(&mut self) -> Result<()> {
-        let result = self.out.write_all(&self.lines);
-        self.written += self.lines.len() as u64;
-        self.lines.clear();
+    pub fn drain(&mut self) -> Result<()> {
+        let result = self.out.write_all(&self.pending);
+        self.written += self.pending.len() as u64;
+        self.pending.clear();
         result.map_err(|error| Error::io("write", &self.path, error))
     }
 }
@@ -132,7 +103,7 @@ impl BatchWriter for TextWriter {
         let verbatim: Option<Vec<_>> = (self.spelling.is_verbatim(columns) && !fields.is_empty())
             .then(|| batch.columns().iter().map(AsRef::as_ref).zip(columns.iter()).map(formatter).collect());
         for first in (0..batch.num_rows()).step_by(STEP) {
-            let (rows, lines) = (first..batch.num_rows().min(first + STEP), &mut self.file.lines);
+            let (rows, lines) = (first..batch.num_rows().min(first + STEP), &mut self.file.pending);
             let start = lines.len();
             if !verbatim
                 .as_ref()
@@ -153,11 +124,11 @@ impl BatchWriter for TextWriter {
     }
 
     fn size(&self) -> u64 {
-        self.file.written + self.file.lines.len() as u64
+        self.file.size()
     }
 
     fn buffered(&self) -> usize {
-        self.file.lines.len()
+        self.file.pending.len()
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -166,8 +137,6 @@ impl BatchWriter for TextWriter {
 
     fn finish(mut self: Box<Self>) -> Result<()> {
         self.file.end_lines(self.footer_lines)?;
-        self.file.drain()?;
-        let File { out, path, .. } = self.file;
-        out.finish().map_err(|error| Error::io("write", path, error))
+        self.file.finish()
     }
 }

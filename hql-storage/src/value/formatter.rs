@@ -256,7 +256,7 @@ fn write_joined<T>(
     out.push(close);
 }
 
-fn write_json_string(text: &str, width: usize, out: &mut Vec<u8>) {
+pub(crate) fn write_json_string(text: &str, width: usize, out: &mut Vec<u8>) {
     out.push(b'"');
     for byte in text.bytes() {
         match byte {

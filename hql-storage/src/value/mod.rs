@@ -6,6 +6,7 @@ mod parse_number;
 mod parse_time;
 mod spell;
 
+pub(crate) use formatter::write_json_string;
 pub use formatter::{Formatter, Style};
 pub use parse_array::{parse_array, truncate_chars};
 pub use parse_number::{parse_decimal, parse_double, parse_float, parse_integer};

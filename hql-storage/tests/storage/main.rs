@@ -2,6 +2,8 @@ mod hashes;
 mod locations;
 mod parquet_reading;
 mod random;
+mod record_reading;
+mod records;
 mod round_trip;
 mod scanner;
 mod spelling;

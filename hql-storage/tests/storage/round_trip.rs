@@ -100,6 +100,8 @@ fn text_keeps_every_value_or_refuses_it() {
             Some(TextCodec::Deflate),
             Some(TextCodec::Bzip2),
             Some(TextCodec::Zstd),
+            Some(TextCodec::Snappy),
+            Some(TextCodec::Lz4),
         ];
         let spec =
             WriteSpec { codec: *codecs.choose(&mut random.rng).unwrap(), ..WriteSpec::new(columns.clone()) };

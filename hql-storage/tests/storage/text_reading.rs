@@ -197,7 +197,7 @@ fn the_files_name_tells_its_compression() {
         let error = table.read(name, &bytes[..bytes.len() - 3]).unwrap_err();
         assert!(matches!(&error, Error::Corrupt { path, .. } if path == name), "{error}");
     }
-    assert!(table.read("a.snappy", "1\n").unwrap_err().to_string().contains("Snappy, such as a.snappy"));
+    assert!(table.read("a.lzo", "1\n").unwrap_err().to_string().contains("LZO, such as a.lzo"));
 }
 
 #[test]

@@ -26,7 +26,7 @@ impl Session {
     ) -> Result<()> {
         let mut new = old.clone();
         self.redefine(&mut new, action)?;
-        check_table(&new)?;
+        check_table(&mut new)?;
         if changes_columns(action) {
             self.check_column_change(old, None, &new, action)?;
             self.follow_column_change(change, old, &mut new, action)?;
@@ -114,7 +114,7 @@ impl Session {
             if changes_columns(action) {
                 self.check_column_change(table, Some(partition), &new, action)?;
             }
-            check_table(&new)?;
+            check_table(&mut new)?;
             let layout = Layout::of(&new);
             partition.layout = (layout != Layout::of(table)).then(|| layout.into());
             partition.location =

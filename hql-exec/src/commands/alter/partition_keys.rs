@@ -23,7 +23,7 @@ impl Session {
         let mut new = old.clone();
         new.partition_keys[index].data_type = key.data_type.clone();
         new.partition_keys[index].comment = key.comment.clone().or(previous.comment.clone());
-        check_table(&new)?;
+        check_table(&mut new)?;
         if key.data_type != previous.data_type {
             self.respell_partitions(change, old, &new, index)?;
         }

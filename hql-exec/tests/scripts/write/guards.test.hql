@@ -32,6 +32,6 @@ insert into once values (2);
 --> FAILED: non-empty immutable table
 
 set hive.exec.compress.output=true;
-set mapred.output.compression.codec=org.apache.hadoop.io.compress.SnappyCodec;
+set mapred.output.compression.codec=org.apache.hadoop.io.compress.LzoCodec;
 insert overwrite table once values (3);
---> FAILED: Writing text with SnappyCodec is not supported
+--> FAILED: LzoCodec is not supported

@@ -1,0 +1,95 @@
+//! `ADD FILE`: the files that a program finds in its working folder.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::sync::Arc;
+
+use hql_parser::ast::{ResourceAction, ResourceKind};
+use hql_storage::{Location, Store};
+use tempfile::TempDir;
+
+use crate::session::Scratch;
+use crate::{Error, Output, PathKind, Result, Rows, Session};
+
+impl Session {
+    /// `ADD`, `LIST` or `DELETE`. Only files can be added, so there is never a jar or an archive.
+    pub(crate) fn resource(
+        &mut self,
+        action: ResourceAction,
+        kind: ResourceKind,
+        paths: &[String],
+    ) -> Result<Output> {
+        let is_file = kind == ResourceKind::File;
+        let resolve = |path: &String| self.resolve_path(path.trim_matches(['\'', '"']), PathKind::Local);
+        let files = paths.iter().filter(|_| is_file).map(resolve).collect::<Result<Vec<_>>>()?;
+        let is_named = |file: &Location| is_file && (files.is_empty() || files.contains(file));
+        match (action, kind) {
+            (ResourceAction::Add, ResourceKind::File) => self.add_files(files)?,
+            (ResourceAction::Add, ResourceKind::Jar) => {
+                return Err(Error::unsupported("ADD JAR").with_help(
+                    "hql runs no Java: use a built-in function (SHOW FUNCTIONS), CREATE TEMPORARY MACRO or \
+                     TRANSFORM for a UDF, and drop the line if the jar holds a SerDe that is built in",
+                ));
+            }
+            (ResourceAction::Add, ResourceKind::Archive) => {
+                return Err(Error::unsupported("ADD ARCHIVE").with_help("unpack it, and ADD FILE its folder"));
+            }
+            (ResourceAction::Delete, _) => self.added_files.retain(|file| !is_named(file)),
+            (ResourceAction::List, _) => {
+                let listed =
+                    self.added_files.iter().filter(|file| is_named(file)).map(|file| [file.to_string()]);
+                return Ok(Rows::from_strings(&["resource"], listed.collect::<Vec<_>>()).into());
+            }
+        }
+        Ok(Output::Done)
+    }
+
+    /// A file replaces an earlier one of its name.
+    fn add_files(&mut self, files: Vec<Location>) -> Result<()> {
+        if files.is_empty() {
+            return Err(Error::semantic("ADD FILE needs a path"));
+        }
+        for file in &files {
+            if !self.store().exists(file)? {
+                return Err(Error::semantic(format!("{file} does not exist")));
+            }
+        }
+        for file in files {
+            self.added_files.retain(|earlier| earlier.name() != file.name());
+            self.added_files.push(file);
+        }
+        Ok(())
+    }
+
+    pub(super) fn files_for_program(&self) -> AddedFiles {
+        AddedFiles {
+            files: self.added_files.clone(),
+            store: self.store().clone(),
+            scratch: self.scratch.clone(),
+        }
+    }
+}
+
+pub(super) struct AddedFiles {
+    files: Vec<Location>,
+    store: Store,
+    scratch: Arc<Scratch>,
+}
+
+impl AddedFiles {
+    /// A folder with a copy of each file as it is now, if there are any. As in Hive, they may all be run.
+    pub fn folder(&self) -> Result<Option<TempDir>> {
+        if self.files.is_empty() {
+            return Ok(None);
+        }
+        let scratch = self.scratch.path()?;
+        let folder = tempfile::tempdir_in(scratch).map_err(|error| Error::io(scratch, error))?;
+        for file in &self.files {
+            let copy = folder.path().join(file.name());
+            self.store.copy(file, &Location::local(&copy)?)?;
+            fs::set_permissions(&copy, Permissions::from_mode(0o700))
+                .map_err(|error| Error::io(&copy, error))?;
+        }
+        Ok(Some(folder))
+    }
+}

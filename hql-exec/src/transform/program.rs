@@ -1,0 +1,181 @@
+//! A program, and the text that it reads and prints.
+
+use std::fmt;
+use std::io::{self, PipeReader, PipeWriter};
+use std::path::Path;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, RecordBatch, StringViewArray};
+use hql_catalog::Properties;
+use hql_parser::{Column, HiveType, ast};
+use hql_storage::value::Formatter;
+use hql_storage::{Batches, FileFormat, RecordFormat, ScanSpec, TextFormat, WriteSpec, arrow_schema};
+use tokio::process::{Child, Command};
+
+use super::files::AddedFiles;
+use crate::{Error, Result, Session, scan};
+
+pub(crate) struct Program {
+    /// What plans and messages call it.
+    pub title: String,
+    /// The program and its arguments. As in Hive, no shell reads them.
+    words: Vec<String>,
+    environment: Vec<(String, String)>,
+    pub(super) files: AddedFiles,
+    /// The columns that it is given, and how they are written, which may make strings of nested ones.
+    given: Vec<Column>,
+    input: (FileFormat, WriteSpec),
+    output: (RecordFormat, ScanSpec),
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.title)
+    }
+}
+
+impl Session {
+    /// The program of a clause, which is given the columns `given`.
+    pub(crate) fn program(&self, clause: &ast::Transform, given: Vec<Column>) -> Result<Program> {
+        let words = shlex::split(&clause.command).filter(|words| !words.is_empty());
+        let words =
+            words.ok_or_else(|| Error::semantic("USING needs a command, with every quote in it closed"))?;
+        let classes = clause.record_reader.iter().chain(&clause.record_writer);
+        if let Some(class) = classes.into_iter().find(|class| !class.contains(".TextRecord")) {
+            return Err(Error::unsupported(format!("The class {class}")));
+        }
+        if self
+            .settings()
+            .get("hive.transform.escape.input")
+            .is_some_and(|value| value.eq_ignore_ascii_case("true"))
+        {
+            return Err(
+                Error::unsupported("hive.transform.escape.input").with_help("use ROW FORMAT with ESCAPED BY")
+            );
+        }
+        // Hive shows a program its settings, but not the credentials of a file system.
+        let settings = self.settings().changed().filter(|(name, _)| !name.starts_with("fs."));
+        let variable = |name: &str| name.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
+        let title = format!("TRANSFORM USING '{}'", clause.command);
+        Ok(Program {
+            words,
+            environment: settings.map(|(name, value)| (variable(name), value.to_owned())).collect(),
+            files: self.files_for_program(),
+            input: self.program_input(clause.input_format.as_ref(), &given)?,
+            output: self.program_output(clause, &title)?,
+            given,
+            title,
+        })
+    }
+
+    fn row_format(&self, format: &ast::RowFormat) -> Result<FileFormat> {
+        self.storage_format(&self.bind_storage(Some(format), None)?, &Properties::new())
+    }
+
+    /// By default tabs separate the values, and nested ones are JSON. A last value may be a whole line.
+    fn program_input(
+        &self,
+        format: Option<&ast::RowFormat>,
+        given: &[Column],
+    ) -> Result<(FileFormat, WriteSpec)> {
+        let mut columns = given.to_vec();
+        let format = match format {
+            Some(format) => self.row_format(format)?,
+            None => {
+                let nested = columns.iter_mut().filter(|column| !column.data_type.is_primitive());
+                nested.for_each(|column| column.data_type = HiveType::String);
+                FileFormat::Text(TextFormat { last_column_takes_rest: true, ..TextFormat::delimited(b'\t') })
+            }
+        };
+        Ok((format, WriteSpec { zone: self.zone().clone(), ..WriteSpec::new(columns) }))
+    }
+
+    /// With no `AS`, a line is a `key` and then a `value` that holds all the rest.
+    fn program_output(&self, clause: &ast::Transform, title: &str) -> Result<(RecordFormat, ScanSpec)> {
+        let mut format =
+            match clause.output_format.as_ref().map(|format| self.row_format(format)).transpose()? {
+                None => RecordFormat::delimited(TextFormat::delimited(b'\t')),
+                Some(FileFormat::Text(text)) => RecordFormat::delimited(text),
+                Some(FileFormat::Records(records)) => records,
+                Some(_) => return Err(Error::unsupported("Reading a program's output with this SerDe")),
+            };
+        let mut columns = clause.columns.clone();
+        if columns.is_empty() {
+            columns.extend(["key", "value"].map(|name| Column::new(name, HiveType::String)));
+            format.text.last_column_takes_rest = true;
+        }
+        format.check_columns(&columns)?;
+        let spec = ScanSpec {
+            zone: self.zone().clone(),
+            strict: self.settings().bool("hql.text.strict"),
+            findings: scan::warn_at_end(self, title.to_owned()),
+            ..ScanSpec::new(columns)
+        };
+        Ok((format, spec))
+    }
+}
+
+impl Program {
+    /// The columns of what it prints.
+    pub fn columns(&self) -> &[Column] {
+        &self.output.1.columns
+    }
+
+    /// Starts it in `folder`, whose files come before those on the `PATH`. It is killed if the child is dropped.
+    pub(super) fn start(&self, folder: Option<&Path>) -> Result<(Child, PipeWriter, PipeReader)> {
+        let (name, arguments) = (&self.words[0], &self.words[1..]);
+        let added = folder.map(|folder| folder.join(name)).filter(|file| file.is_file());
+        let start = || -> io::Result<_> {
+            let ((its_input, input), (output, its_output)) = (io::pipe()?, io::pipe()?);
+            let mut command = Command::new(added.as_deref().unwrap_or(Path::new(name)));
+            command.args(arguments).envs(self.environment.iter().cloned()).kill_on_drop(true);
+            if let Some(folder) = folder {
+                command.current_dir(folder);
+            }
+            Ok((command.stdin(its_input).stdout(its_output).spawn()?, input, output))
+        };
+        start().map_err(|error| {
+            Error::execution(format!("Cannot run {name} for {}: {error}", self.title))
+                .with_help("name a program on the PATH, or ADD FILE a script that starts with #!")
+        })
+    }
+
+    /// Writes rows to its input, and closes that. A program may end without reading them all.
+    pub(super) fn feed(&self, pipe: PipeWriter, batches: impl Iterator<Item = RecordBatch>) -> Result<()> {
+        let (format, spec) = &self.input;
+        let write = || {
+            let mut writer = format.writer(&self.title, Box::new(pipe), spec)?;
+            for batch in batches {
+                writer.write(&self.as_written(&batch)?)?;
+            }
+            writer.finish()
+        };
+        match write() {
+            Err(hql_storage::Error::Io { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => {
+                Ok(())
+            }
+            Err(hql_storage::Error::Unwritable { column, value, obstacle, .. }) => Err(Error::execution(
+                format!("Cannot give {value:?}, of {column}, to {}: it holds {obstacle}", self.title),
+            )
+            .with_help("replace the character, or put a ROW FORMAT with another delimiter before USING")),
+            written => Ok(written?),
+        }
+    }
+
+    fn as_written(&self, batch: &RecordBatch) -> hql_storage::Result<RecordBatch> {
+        let spec = &self.input.1;
+        let column = |((values, given), written): ((&ArrayRef, &Column), &Column)| -> ArrayRef {
+            if given.data_type == written.data_type {
+                return values.clone();
+            }
+            let json = Formatter::new(values, &given.data_type, &spec.zone);
+            Arc::new((0..values.len()).map(|row| json.text(row)).collect::<StringViewArray>())
+        };
+        let columns = batch.columns().iter().zip(&self.given).zip(spec.columns.iter()).map(column);
+        Ok(RecordBatch::try_new(arrow_schema(&spec.columns), columns.collect())?)
+    }
+
+    pub(super) fn read(&self, pipe: PipeReader) -> Result<Batches> {
+        Ok(self.output.0.read_stream("its output", Box::new(pipe), &self.output.1)?)
+    }
+}

@@ -1,0 +1,135 @@
+//! Hadoop's compression codecs: their names, and streams through them.
+
+use std::io::{self, BufRead, Read, Write};
+
+use bzip2::write::BzEncoder;
+use flate2::write::{GzEncoder, ZlibEncoder};
+
+use super::frames::{FrameReader, FrameWriter, Framed};
+use crate::{Error, Result};
+
+/// The compression of a text file, or of the blocks of a SequenceFile or an RCFile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextCodec {
+    Gzip,
+    /// zlib: Hadoop's `DefaultCodec`.
+    Deflate,
+    Bzip2,
+    Zstd,
+    /// In Hadoop's frames, which are not those of Snappy's own tools.
+    Snappy,
+    /// In Hadoop's frames, which are not those of the `lz4` tool.
+    Lz4,
+}
+
+/// Suffixes of compressed files that cannot be read, and must not be taken for plain text.
+const UNSUPPORTED: [(&str, &str); 4] =
+    [(".lzo", "LZO"), (".lzo_deflate", "LZO"), (".xz", "xz"), (".zip", "zip")];
+
+impl TextCodec {
+    /// Every codec.
+    pub const ALL: [Self; 6] = [Self::Gzip, Self::Deflate, Self::Bzip2, Self::Zstd, Self::Snappy, Self::Lz4];
+
+    /// The name that people use, the suffix of files, and the simple name of the Java class.
+    fn names(self) -> [&'static str; 3] {
+        match self {
+            Self::Gzip => ["gzip", ".gz", "GzipCodec"],
+            Self::Deflate => ["deflate", ".deflate", "DefaultCodec"],
+            Self::Bzip2 => ["bzip2", ".bz2", "BZip2Codec"],
+            Self::Zstd => ["Zstandard", ".zst", "ZStandardCodec"],
+            Self::Snappy => ["Snappy in Hadoop's frames", ".snappy", "SnappyCodec"],
+            Self::Lz4 => ["LZ4 in Hadoop's frames", ".lz4", "Lz4Codec"],
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        self.names()[0]
+    }
+
+    pub(crate) fn suffix(self) -> &'static str {
+        self.names()[1]
+    }
+
+    pub(crate) fn class(self) -> String {
+        format!("org.apache.hadoop.io.compress.{}", self.names()[2])
+    }
+
+    /// The codec of a Java class, named in full or not.
+    pub fn of_class(class: &str) -> Option<Self> {
+        match class.trim().rsplit('.').next()? {
+            "DeflateCodec" => Some(Self::Deflate),
+            name => Self::ALL.into_iter().find(|codec| codec.names()[2] == name),
+        }
+    }
+
+    /// How a text file is compressed. As in Hadoop, its name alone says.
+    pub(crate) fn of_file(path: &str) -> Result<Option<Self>> {
+        match UNSUPPORTED.iter().find(|(suffix, _)| path.ends_with(suffix)) {
+            Some((_, name)) => {
+                Err(Error::unsupported(format!("Text compressed with {name}, such as {path},")))
+            }
+            None => Ok(Self::ALL.into_iter().find(|codec| path.ends_with(codec.suffix()))),
+        }
+    }
+
+    pub(crate) fn decoder<'a>(
+        self,
+        bytes: impl BufRead + Send + 'a,
+    ) -> io::Result<Box<dyn Read + Send + 'a>> {
+        Ok(match self {
+            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(bytes)),
+            Self::Deflate => Box::new(flate2::bufread::ZlibDecoder::new(bytes)),
+            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(bytes)),
+            Self::Zstd => Box::new(zstd::Decoder::with_buffer(bytes)?),
+            Self::Snappy => Box::new(FrameReader::new(Framed::Snappy, bytes)),
+            Self::Lz4 => Box::new(FrameReader::new(Framed::Lz4, bytes)),
+        })
+    }
+}
+
+/// Compresses what is written to it, or passes it on as it is.
+pub(crate) enum Encoder<W: Write> {
+    Plain(W),
+    Gzip(GzEncoder<W>),
+    Deflate(ZlibEncoder<W>),
+    Bzip2(BzEncoder<W>),
+    Zstd(zstd::Encoder<'static, W>),
+    Framed(FrameWriter<W>),
+}
+
+impl<W: Write> Encoder<W> {
+    pub fn new(out: W, codec: Option<TextCodec>) -> io::Result<Self> {
+        Ok(match codec {
+            None => Self::Plain(out),
+            Some(TextCodec::Gzip) => Self::Gzip(GzEncoder::new(out, Default::default())),
+            Some(TextCodec::Deflate) => Self::Deflate(ZlibEncoder::new(out, Default::default())),
+            Some(TextCodec::Bzip2) => Self::Bzip2(BzEncoder::new(out, Default::default())),
+            Some(TextCodec::Zstd) => Self::Zstd(zstd::Encoder::new(out, zstd::DEFAULT_COMPRESSION_LEVEL)?),
+            Some(TextCodec::Snappy) => Self::Framed(FrameWriter::new(Framed::Snappy, out)),
+            Some(TextCodec::Lz4) => Self::Framed(FrameWriter::new(Framed::Lz4, out)),
+        })
+    }
+
+    pub fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Plain(out) => out.write_all(bytes),
+            Self::Gzip(out) => out.write_all(bytes),
+            Self::Deflate(out) => out.write_all(bytes),
+            Self::Bzip2(out) => out.write_all(bytes),
+            Self::Zstd(out) => out.write_all(bytes),
+            Self::Framed(out) => out.write_all(bytes),
+        }
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        let mut out = match self {
+            Self::Plain(out) => out,
+            Self::Gzip(out) => out.finish()?,
+            Self::Deflate(out) => out.finish()?,
+            Self::Bzip2(out) => out.finish()?,
+            Self::Zstd(out) => out.finish()?,
+            Self::Framed(out) => out.finish()?,
+        };
+        out.flush()
+    }
+}

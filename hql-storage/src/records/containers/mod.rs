@@ -1,0 +1,17 @@
+//! Files of records. They know where a record starts and ends, and nothing of what is in it.
+
+mod file_reader;
+mod hadoop;
+mod lines;
+mod rc_reader;
+mod rc_writer;
+mod runs;
+mod sequence_reader;
+mod sequence_writer;
+
+pub(super) use hadoop::{HadoopFile, Kind};
+pub(super) use lines::{LineSink, Lines};
+pub(super) use rc_reader::RcScanner;
+pub(super) use rc_writer::RcWriter;
+pub(super) use sequence_reader::SequenceReader;
+pub(super) use sequence_writer::SequenceSink;

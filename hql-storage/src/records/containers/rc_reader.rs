@@ -1,0 +1,183 @@
+//! Reads an RCFile: groups of rows, each a key that has the lengths of all fields and then a piece for each
+//! column. A piece is read and decompressed only when some row that has passed the filters needs it.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, Int64Array, RecordBatch, new_null_array};
+use arrow::buffer::BooleanBuffer;
+use hql_parser::Column;
+
+use super::hadoop::HadoopFile;
+use super::runs::RunReader;
+use crate::format::{RawRows, Sieve};
+use crate::records::RecordFormat;
+use crate::records::block::Block;
+use crate::records::scan::Teller;
+use crate::records::serdes::{ColumnDecoder, Fields};
+use crate::records::wire::Cursor;
+use crate::text::shared::{PADDING, Reporter};
+use crate::{Result, ScanSpec, arrow_type};
+
+const BATCH_ROWS: usize = 8192;
+
+pub(in crate::records) struct RcScanner {
+    sieve: Sieve,
+    group: Group,
+}
+
+/// The current group, and those of the batch being made of it that have passed the filters so far.
+struct Group {
+    file: HadoopFile,
+    columns: Arc<[Column]>,
+    decoder: ColumnDecoder,
+    teller: Teller,
+    /// Where the next group starts.
+    end: u64,
+    unread_rows: usize,
+    /// One for each column of the file, which may have fewer or more than its table.
+    pieces: Vec<Piece>,
+    fields: Fields,
+    /// The places in the batch of the rows that are left.
+    rows: Vec<usize>,
+}
+
+struct Piece {
+    position: u64,
+    packed_size: usize,
+    size: usize,
+    lengths: RunReader,
+    bytes: Option<Block>,
+}
+
+impl RcScanner {
+    pub fn new(format: &RecordFormat, file: HadoopFile, reporter: Reporter, spec: &ScanSpec) -> Result<Self> {
+        let group = Group {
+            end: file.bytes.position,
+            file,
+            columns: spec.columns.clone(),
+            decoder: ColumnDecoder::new(format, spec)?,
+            teller: Teller::new(format, reporter),
+            unread_rows: 0,
+            pieces: Vec::new(),
+            fields: Fields::new(spec),
+            rows: Vec::new(),
+        };
+        Ok(Self { sieve: Sieve::new(spec), group })
+    }
+
+    fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
+        let group = &mut self.group;
+        if group.unread_rows == 0 && !group.read_key()? {
+            return Ok(None);
+        }
+        let rows = group.unread_rows.min(BATCH_ROWS);
+        group.unread_rows -= rows;
+        group.rows = (0..rows).collect();
+        for (number, piece) in group.pieces.iter_mut().enumerate() {
+            if let Some(fields) = group.fields.wanted(number) {
+                *fields = piece.lengths.next(rows);
+            }
+        }
+        let batch = self.sieve.sift(group)?;
+        group.teller.reporter.pass_lines(rows);
+        Ok(Some(batch))
+    }
+}
+
+impl Iterator for RcScanner {
+    type Item = Result<RecordBatch>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_batch().transpose()
+    }
+}
+
+impl Group {
+    /// Moves to the next group, if the split has one.
+    fn read_key(&mut self) -> Result<bool> {
+        let file = &mut self.file;
+        file.bytes.position = self.end;
+        if !file.has_record()? {
+            self.end = file.bytes.position;
+            return Ok(false);
+        }
+        self.teller.offset = file.bytes.position;
+        let (values_size, packed_key_size) = file.bytes.parse(12, |bytes| {
+            let (both, key) = (bytes.fixed_length()?, bytes.fixed_length()?);
+            Some((both.checked_sub(key)?, bytes.fixed_length()?))
+        })?;
+        let mut key = Vec::new();
+        file.unpack(packed_key_size, &mut key)?;
+        if values_size as u64 > file.bytes.remaining() {
+            return Err(file.bytes.damaged("it ends too soon"));
+        }
+        self.end = file.bytes.position + values_size as u64;
+        self.parse_key(Cursor(&key))
+            .ok_or_else(|| self.file.bytes.damaged("a group of rows has the wrong lengths"))?;
+        self.fields.clear();
+        Ok(true)
+    }
+
+    fn parse_key(&mut self, mut key: Cursor) -> Option<()> {
+        let (rows, mut position) = (key.length()?, self.file.bytes.position);
+        self.pieces.clear();
+        while !key.0.is_empty() {
+            let (packed_size, size) = (key.length()?, key.length()?);
+            let lengths = RunReader::new(key.text()?, size);
+            // The first column vouches for the number of rows, even if none is read.
+            let number = self.pieces.len();
+            if (number == 0 || self.fields.wanted(number).is_some()) && !lengths.describes(rows) {
+                return None;
+            }
+            self.pieces.push(Piece { position, packed_size, size, lengths, bytes: None });
+            position += packed_size as u64;
+        }
+        (position == self.end && !self.pieces.is_empty()).then(|| self.unread_rows = rows)
+    }
+}
+
+impl Piece {
+    fn load(&mut self, file: &mut HadoopFile) -> Result<&mut Block> {
+        if self.bytes.is_none() {
+            let mut block = Block::default();
+            block.clear();
+            file.bytes.position = self.position;
+            file.unpack(self.packed_size, &mut block.padded)?;
+            if block.padded.len() != PADDING + self.size {
+                return Err(file.bytes.damaged("a column has the wrong length"));
+            }
+            block.seal();
+            self.bytes = Some(block);
+        }
+        Ok(self.bytes.get_or_insert_default())
+    }
+}
+
+impl RawRows for Group {
+    fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn column(&mut self, number: usize) -> Result<ArrayRef> {
+        let column = &self.columns[number];
+        let Some(piece) = self.pieces.get_mut(number) else {
+            return Ok(new_null_array(&arrow_type(&column.data_type), self.rows.len()));
+        };
+        let (block, fields) = (piece.load(&mut self.file)?, self.fields.take(number));
+        let values = self.decoder.decode(block, &fields, &column.data_type);
+        let row_at = |position: usize| {
+            let row = fields.ends.partition_point(|end| *end as usize <= position);
+            self.rows.get(row).copied().unwrap_or(0)
+        };
+        self.teller.tell(values, std::mem::take(&mut block.troubles), &block.padded, Some(column), &row_at)
+    }
+
+    fn retain(&mut self, keep: &BooleanBuffer) {
+        self.rows = keep.set_indices().map(|row| self.rows[row]).collect();
+        self.fields.retain(keep);
+    }
+
+    fn offsets(&self) -> Int64Array {
+        Int64Array::from_value(self.teller.offset.cast_signed(), self.rows.len())
+    }
+}

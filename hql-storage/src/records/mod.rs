@@ -1,0 +1,127 @@
+//! The formats that Hive composes of a file of records and a SerDe, which gives a record its columns.
+//!
+//! [`containers`] know where records start and end: lines, SequenceFile and RCFile. [`serdes`] know what is
+//! in one. [`scan`] and [`writer`] put any two together. Plain delimited lines have a quicker path of their
+//! own, whose conversions of text are the ones used here.
+
+mod block;
+mod containers;
+mod options;
+mod scan;
+mod serdes;
+mod wire;
+mod writer;
+
+use std::io::Read;
+use std::sync::Arc;
+
+use arrow::array::AsArray;
+use arrow::datatypes::Int64Type;
+use hql_parser::Column;
+
+use self::containers::{HadoopFile, Kind, Lines, RcScanner, SequenceReader};
+use self::options::{Container, SerDe};
+use self::scan::Scanner;
+use crate::text::shared::{Input, Preamble, Reporter};
+use crate::{Batches, Error, Fit, Result, Sample, ScanSpec, Source, Split};
+
+pub use options::RecordFormat;
+
+/// How many bytes of a binary file are read to guess its number of rows.
+const SAMPLE: i64 = 64 << 10;
+
+impl RecordFormat {
+    /// Reads lines from a stream, such as a program's output, that messages call `name`. None is a header.
+    pub fn read_stream(&self, name: &str, text: Box<dyn Read + Send>, spec: &ScanSpec) -> Result<Batches> {
+        self.read_lines(Input::stream(&self.text, name, text), Preamble::default(), spec)
+    }
+
+    pub(crate) fn is_splittable(&self, file_name: &str) -> bool {
+        !self.is_text() || self.text.is_splittable(file_name)
+    }
+
+    pub(crate) fn open(&self, split: Split, spec: &ScanSpec) -> Result<Batches> {
+        let Some(kind) = self.hadoop_kind() else {
+            let input = Input::open(&self.text, split)?;
+            let preamble = Preamble::of(&input, &self.text);
+            return self.read_lines(input, preamble, spec);
+        };
+        if split.range.is_empty() || split.source.size() == 0 {
+            return Ok(Box::new(std::iter::empty()));
+        }
+        let format = self.clone();
+        let reporter = Reporter::counting(split.clone(), spec, Arc::new(move |part| format.count_rows(part)));
+        let file = HadoopFile::open(kind, split)?;
+        Ok(match kind {
+            Kind::RcFile => Box::new(RcScanner::new(self, file, reporter, spec)?),
+            Kind::SequenceFile => {
+                let records = SequenceReader::new(file, self.text.charset(), spec.read_size)?;
+                Box::new(Scanner::new(self, Box::new(records), reporter, spec)?)
+            }
+        })
+    }
+
+    fn read_lines(&self, input: Input, preamble: Preamble, spec: &ScanSpec) -> Result<Batches> {
+        let reporter = Reporter::new(input.split.clone(), spec);
+        let lines = Lines::new(self, input, preamble, spec);
+        Ok(Box::new(Scanner::new(self, Box::new(lines), reporter, spec)?))
+    }
+
+    fn hadoop_kind(&self) -> Option<Kind> {
+        match self.container {
+            Container::Lines => None,
+            Container::SequenceFile(_) => Some(Kind::SequenceFile),
+            Container::RcFile => Some(Kind::RcFile),
+        }
+    }
+
+    fn count_rows(&self, part: Split) -> Result<u64> {
+        self.open(part, &ScanSpec::new([]))?.map(|batch| Ok(batch?.num_rows() as u64)).sum()
+    }
+
+    pub(crate) fn estimate_rows(&self, file: Split) -> Result<u64> {
+        if self.is_text() {
+            return self.text.estimate_rows(file);
+        }
+        let (size, mut rows) = (file.source.size(), 0u64);
+        for batch in self.open(file, &ScanSpec { offsets: true, ..ScanSpec::new([]) })? {
+            for &offset in batch?.column(0).as_primitive::<Int64Type>().values() {
+                if offset > SAMPLE {
+                    return Ok(rows.saturating_mul(size) / offset.cast_unsigned());
+                }
+                rows += 1;
+            }
+        }
+        Ok(rows)
+    }
+
+    pub(crate) fn fit(&self, file: Arc<dyn Source>, columns: &[Column]) -> Result<Fit> {
+        if let Some(kind) = self.hadoop_kind() {
+            return match HadoopFile::open(kind, Split::whole(file)) {
+                Err(Error::Corrupt { format, reason, .. }) => Ok(Fit::Misfit(format!(
+                    "it is damaged or is not {format} ({reason}); load it into a table of its own format, and \
+                     INSERT from that"
+                ))),
+                opened => opened.map(|_| Fit::Fits(Sample::default())),
+            };
+        }
+        match &self.serde {
+            SerDe::Csv(_) => self.text.fit_advising(file, columns, "set the SerDe property separatorChar to"),
+            SerDe::Json(_) => match self.text.fit(file.clone(), &[])? {
+                Fit::Fits(_) => self.fit_json(file),
+                misfit => Ok(misfit),
+            },
+            _ => self.text.fit(file, &[]),
+        }
+    }
+
+    /// JSON that is spread over lines, or gathered in an array, shows in its first lines.
+    fn fit_json(&self, file: Arc<dyn Source>) -> Result<Fit> {
+        let spec =
+            ScanSpec { read_size: 4 << 10, ..ScanSpec::new([Column::new("_", hql_parser::HiveType::Void)]) };
+        match self.open(Split::whole(file), &spec)?.next() {
+            Some(Err(Error::Corrupt { reason, .. })) => Ok(Fit::Misfit(reason)),
+            first => first.transpose().map(|_| Fit::Fits(Sample::default())),
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! The container and the SerDe that Hive's class names and properties describe, checked once.
+
+use hql_parser::{Column, HiveType};
+use serde::{Deserialize, Serialize};
+
+use super::serdes::{CsvDialect, JsonDialect, LinePattern, is_stored_alike};
+use crate::{Error, Properties, Result, TextFormat};
+
+/// CSV, JSON, and other SerDes in text files; any of them in a SequenceFile; and RCFile.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RecordFormat {
+    pub(super) container: Container,
+    pub(super) serde: SerDe,
+    /// How values are spelt as text, and how lines are encoded and skipped.
+    pub text: TextFormat,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Container {
+    Lines,
+    SequenceFile(CompressionUnit),
+    RcFile,
+}
+
+/// What a codec is applied to in a new SequenceFile.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum CompressionUnit {
+    Nothing,
+    Record,
+    Block,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum SerDe {
+    /// `LazySimpleSerDe`, and `ColumnarSerDe` in an RCFile.
+    Delimited,
+    /// With the text that separates fields.
+    MultiDelimited(String),
+    Csv(CsvDialect),
+    Json(JsonDialect),
+    Regex(LinePattern),
+    /// `LazyBinarySerDe`, and `LazyBinaryColumnarSerDe` in an RCFile.
+    LazyBinary,
+}
+
+/// The properties of a text table that mean the same whatever its SerDe.
+const OF_LINES: [&str; 4] =
+    ["serialization.encoding", "skip.header.line.count", "skip.footer.line.count", "line.delim"];
+
+impl RecordFormat {
+    /// The settings that choose how a SequenceFile is compressed, which are given to it as properties.
+    pub const SETTINGS: [&str; 2] =
+        ["mapreduce.output.fileoutputformat.compress.type", "mapred.output.compression.type"];
+
+    /// Delimited lines, for [`Self::read_stream`].
+    pub fn delimited(text: TextFormat) -> Self {
+        Self { container: Container::Lines, serde: SerDe::Delimited, text }
+    }
+
+    /// Takes the simple names of the classes, and the SerDe's full one, which tells one JSON from another.
+    pub(crate) fn resolve(
+        serde: &str,
+        input: &str,
+        serde_class: &str,
+        properties: &Properties,
+    ) -> Result<Self> {
+        let unsupported = || Error::unsupported(format!("The file format {input} with {serde}"));
+        let container = match input {
+            "TextInputFormat" => Container::Lines,
+            "SequenceFileInputFormat" => Container::SequenceFile(compression_unit(properties)?),
+            "RCFileInputFormat" => Container::RcFile,
+            _ => return Err(unsupported()),
+        };
+        let serde = match (serde, container) {
+            ("ColumnarSerDe", Container::RcFile) => SerDe::Delimited,
+            ("LazyBinaryColumnarSerDe", Container::RcFile)
+            | ("LazyBinarySerDe", Container::SequenceFile(_)) => SerDe::LazyBinary,
+            (_, Container::RcFile) => return Err(unsupported()),
+            ("LazySimpleSerDe" | "MetadataTypedColumnsetSerDe", _) => SerDe::Delimited,
+            ("MultiDelimitSerDe", _) => SerDe::MultiDelimited(long_delimiter(properties)?),
+            ("OpenCSVSerde", _) => SerDe::Csv(CsvDialect::from_properties(properties)?),
+            ("JsonSerDe", _) => SerDe::Json(JsonDialect::new(serde_class, properties)),
+            ("RegexSerDe", _) => SerDe::Regex(LinePattern::from_properties(properties)?),
+            _ => return Err(unsupported()),
+        };
+        let mut format = Self { container, text: text_format(&serde, properties)?, serde };
+        if container == Container::RcFile || format.serde == SerDe::LazyBinary {
+            format.text.encoding = None;
+        }
+        if !format.is_text() && format.text.header_lines + format.text.footer_lines > 0 {
+            return Err(Error::unsupported(format!("Skipping header or footer lines of {}", format.name())));
+        }
+        Ok(format)
+    }
+
+    /// What to call the format.
+    pub fn name(&self) -> &'static str {
+        match (self.container, &self.serde) {
+            (Container::SequenceFile(_), _) => "SequenceFile",
+            (Container::RcFile, _) => "RCFile",
+            (_, SerDe::Csv(_)) => "CSV",
+            (_, SerDe::Json(_)) => "JSON",
+            _ => "text",
+        }
+    }
+
+    /// Whether the files are lines of text.
+    pub fn is_text(&self) -> bool {
+        self.container == Container::Lines
+    }
+
+    /// Whether a row names its columns. Otherwise a column is known by its position.
+    pub fn names_its_columns(&self) -> bool {
+        matches!(self.serde, SerDe::Json(_))
+    }
+
+    /// Has rows that use a column's former names still give its values. Each pair is an old and a new name.
+    pub fn follow_renames(&mut self, renames: Vec<(String, String)>) {
+        if let SerDe::Json(dialect) = &mut self.serde {
+            dialect.renames = renames;
+        }
+    }
+
+    /// Fails if values that were `written` under some columns would be misread under the `declared` ones.
+    pub fn check_retyping(&self, written: &[Column], declared: &[Column]) -> Result<()> {
+        let mut pairs = written.iter().zip(declared).filter(|_| self.serde == SerDe::LazyBinary);
+        pairs.find(|(old, new)| !is_stored_alike(&old.data_type, &new.data_type)).map_or(
+            Ok(()),
+            |(old, new)| {
+                Err(Error::Inexpressible {
+                    column: new.name.clone(),
+                    what: format!("both {} and {}", old.data_type, new.data_type),
+                    format: "Hive's binary SerDes",
+                    ways_out: "Their files do not record types: rewrite the rows under the new one",
+                })
+            },
+        )
+    }
+
+    /// Fails if the format cannot hold these columns.
+    pub fn check_columns(&self, columns: &[Column]) -> Result<()> {
+        let refuse = |is_refused: &dyn Fn(&HiveType) -> bool, format, ways_out| {
+            columns.iter().find(|column| is_refused(&column.data_type)).map_or(Ok(()), |column| {
+                let (column, what) = (column.name.clone(), format!("the type {}", column.data_type));
+                Err(Error::Inexpressible { column, what, format, ways_out })
+            })
+        };
+        let is_nested = |data_type: &HiveType| !data_type.is_primitive();
+        match &self.serde {
+            SerDe::Delimited | SerDe::MultiDelimited(_) => self.text.check_nesting(columns),
+            SerDe::Csv(_) => refuse(
+                &|data_type| is_nested(data_type) || *data_type == HiveType::Binary,
+                "CSV",
+                "Make it a STRING, or store the table as JSONFILE",
+            ),
+            SerDe::Json(_) => {
+                refuse(&|data_type| holds(data_type, &has_nested_key), "JSON", "Its keys are strings")
+            }
+            SerDe::Regex(_) => refuse(&is_nested, "RegexSerDe", "Make it a STRING"),
+            SerDe::LazyBinary => refuse(
+                &|data_type| holds(data_type, &|part| *part == HiveType::TimestampLocalTz),
+                "Hive's binary SerDes",
+                "Make it a TIMESTAMP",
+            ),
+        }
+    }
+}
+
+/// Whether a type, or any of its parts, passes a test.
+fn holds(data_type: &HiveType, test: &dyn Fn(&HiveType) -> bool) -> bool {
+    test(data_type)
+        || match data_type {
+            HiveType::Array(item) => holds(item, test),
+            HiveType::Map(key, value) => holds(key, test) || holds(value, test),
+            HiveType::Struct(fields) => fields.iter().any(|field| holds(&field.data_type, test)),
+            HiveType::Union(choices) => choices.iter().any(|choice| holds(choice, test)),
+            _ => false,
+        }
+}
+
+fn has_nested_key(data_type: &HiveType) -> bool {
+    matches!(data_type, HiveType::Map(key, _) if !key.is_primitive())
+}
+
+/// Leaves out the properties of `LazySimpleSerDe` that another SerDe ignores.
+fn text_format(serde: &SerDe, properties: &Properties) -> Result<TextFormat> {
+    let counts = |name: &str| match serde {
+        SerDe::Delimited => true,
+        SerDe::MultiDelimited(_) => !matches!(name, "field.delim" | "serialization.format"),
+        _ => OF_LINES.contains(&name) || name == "timestamp.formats",
+    };
+    let own = properties.iter().filter(|(name, _)| counts(name));
+    let mut text =
+        TextFormat::from_properties(&own.map(|(name, value)| (name.clone(), value.clone())).collect())?;
+    match serde {
+        SerDe::Csv(dialect) => text.separators[0] = dialect.separator,
+        SerDe::Json(dialect) => text.base64_binary = dialect.base64_binary,
+        SerDe::LazyBinary => text.base64_binary = false,
+        _ => {}
+    }
+    Ok(text)
+}
+
+fn long_delimiter(properties: &Properties) -> Result<String> {
+    let delimiter = properties.get("field.delim").cloned().unwrap_or_default();
+    if delimiter.is_empty() || delimiter.contains(['\n', '\r']) {
+        let reason = "MultiDelimitSerDe needs it set to the text between fields";
+        return Err(Error::invalid_property("field.delim", &delimiter, reason));
+    }
+    Ok(delimiter)
+}
+
+/// Hadoop's default is to compress each record, which makes most files larger.
+fn compression_unit(properties: &Properties) -> Result<CompressionUnit> {
+    let given = RecordFormat::SETTINGS.iter().find_map(|name| properties.get_key_value(*name));
+    let Some((name, value)) = given else { return Ok(CompressionUnit::Block) };
+    match value.trim().to_ascii_uppercase().as_str() {
+        "NONE" => Ok(CompressionUnit::Nothing),
+        "RECORD" => Ok(CompressionUnit::Record),
+        "BLOCK" => Ok(CompressionUnit::Block),
+        _ => Err(Error::invalid_property(name, value, "it must be NONE, RECORD or BLOCK")),
+    }
+}

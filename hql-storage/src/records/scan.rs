@@ -1,0 +1,160 @@
+//! Turns each block of a container into a batch, by way of a SerDe.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, Int64Array, RecordBatch};
+use arrow::buffer::BooleanBuffer;
+use hql_parser::Column;
+
+use super::RecordFormat;
+use super::block::{Block, Fault};
+use super::serdes::{self, Deserializer};
+use crate::format::{RawRows, Sieve};
+use crate::text::shared::{Reporter, Trouble};
+use crate::{Error, Result, ScanSpec};
+
+/// The records of a split.
+pub(super) trait Records: Send {
+    /// Replaces the block's records with the next ones. Says whether there were any more to look at.
+    fn read(&mut self, block: &mut Block, reporter: &mut Reporter) -> Result<bool>;
+}
+
+pub(super) struct Scanner {
+    records: Box<dyn Records>,
+    sieve: Sieve,
+    rows: Rows,
+}
+
+/// The records of a block that have passed the filters so far.
+struct Rows {
+    block: Block,
+    count: usize,
+    deserializer: Box<dyn Deserializer>,
+    columns: Arc<[Column]>,
+    teller: Teller,
+}
+
+impl Scanner {
+    pub fn new(
+        format: &RecordFormat,
+        records: Box<dyn Records>,
+        reporter: Reporter,
+        spec: &ScanSpec,
+    ) -> Result<Self> {
+        let rows = Rows {
+            block: Block::default(),
+            count: 0,
+            deserializer: serdes::deserializer(format, spec)?,
+            columns: spec.columns.clone(),
+            teller: Teller::new(format, reporter),
+        };
+        Ok(Self { records, sieve: Sieve::new(spec), rows })
+    }
+
+    fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
+        let rows = &mut self.rows;
+        if !self.records.read(&mut rows.block, &mut rows.teller.reporter)? {
+            return Ok(None);
+        }
+        rows.count = rows.block.records.len();
+        rows.teller.offset = rows.block.offsets.first().map_or(0, |offset| offset.cast_unsigned());
+        if !rows.columns.is_empty() && !self.sieve.only_counts() {
+            let found = rows.deserializer.find_fields(&mut rows.block);
+            rows.tell(found, None)?;
+        }
+        let batch = self.sieve.sift(rows)?;
+        rows.teller.reporter.pass_lines(rows.block.records.len());
+        Ok(Some(batch))
+    }
+}
+
+impl Iterator for Scanner {
+    type Item = Result<RecordBatch>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_batch().transpose()
+    }
+}
+
+impl Rows {
+    fn tell<T>(&mut self, outcome: Result<T, Fault>, column: Option<usize>) -> Result<T> {
+        let (troubles, block) = (std::mem::take(&mut self.block.troubles), &self.block);
+        let column = column.map(|number| &self.columns[number]);
+        self.teller.tell(outcome, troubles, &block.padded, column, &|position| block.record_at(position))
+    }
+}
+
+impl RawRows for Rows {
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    fn column(&mut self, number: usize) -> Result<ArrayRef> {
+        let values = self.deserializer.column(&mut self.block, number, &self.columns[number].data_type);
+        self.tell(values, Some(number))
+    }
+
+    fn retain(&mut self, keep: &BooleanBuffer) {
+        self.count = keep.count_set_bits();
+        self.block.offsets = keep.set_indices().map(|row| self.block.offsets[row]).collect();
+        self.deserializer.retain(keep);
+    }
+
+    fn offsets(&self) -> Int64Array {
+        self.block.offsets.clone().into()
+    }
+}
+
+/// Gives what a SerDe finds a file and a row.
+pub(super) struct Teller {
+    pub reporter: Reporter,
+    /// Where in the file the current rows start.
+    pub offset: u64,
+    format: &'static str,
+    row_word: &'static str,
+}
+
+impl Teller {
+    pub fn new(format: &RecordFormat, reporter: Reporter) -> Self {
+        Self {
+            reporter,
+            offset: 0,
+            format: format.name(),
+            row_word: if format.is_text() { "line" } else { "row" },
+        }
+    }
+
+    /// Reports the troubles, and makes a fault an error. `row_at` finds the row of a position in `padded`.
+    pub fn tell<T>(
+        &self,
+        outcome: Result<T, Fault>,
+        troubles: Vec<Trouble>,
+        padded: &[u8],
+        column: Option<&Column>,
+        row_at: &dyn Fn(usize) -> usize,
+    ) -> Result<T> {
+        for Trouble { kind, count, first: (start, end) } in troubles {
+            let text = padded.get(start..end).unwrap_or_default();
+            self.reporter.report_value(
+                kind,
+                count,
+                text,
+                (self.offset + start as u64, &|| row_at(start)),
+                column,
+            )?;
+        }
+        match outcome {
+            Ok(value) => Ok(value),
+            Err(Fault::Other(error)) => Err(error),
+            Err(Fault::Malformed { position, reason }) => {
+                let row = self.reporter.line_in_file(row_at(position))?;
+                let column = column.map(|column| format!(", column {},", column.name)).unwrap_or_default();
+                Err(Error::corrupt(
+                    self.reporter.path(),
+                    self.format,
+                    format!("{} {row}{column} {reason}", self.row_word),
+                ))
+            }
+        }
+    }
+}

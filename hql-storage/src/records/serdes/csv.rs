@@ -1,0 +1,188 @@
+//! `OpenCSVSerde`. As in Hive a record is a line, even if a quote is still open at its end.
+//!
+//! In most lines quotes stand only around whole fields, and a few operations on bitmaps find those fields.
+//! Any other line is rewritten a byte at a time, by the rules of the opencsv 2.3 library that Hive uses.
+
+use arrow::array::ArrayRef;
+use arrow::buffer::BooleanBuffer;
+use hql_parser::HiveType;
+use serde::{Deserialize, Serialize};
+
+use super::bitmap::{Bitmap, words_of};
+use super::{Conversion, Deserializer};
+use crate::records::block::{Block, Fault};
+use crate::text::shared::{Rows, Span};
+use crate::{Error, FindingKind, Properties, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::records) struct CsvDialect {
+    pub separator: u8,
+    quote: u8,
+    escape: u8,
+    /// Whether a quote in a value is written twice, rather than escaped. Both are read.
+    doubles_quotes: bool,
+    /// Whether NULL may be written, as an empty field. It is read back as an empty string.
+    pub writes_null: bool,
+}
+
+impl CsvDialect {
+    pub fn from_properties(properties: &Properties) -> Result<Self> {
+        let character = |name, default| match properties.get(name) {
+            None => Ok(default),
+            Some(value) => (value.bytes().next())
+                .filter(|first| first.is_ascii() && !b"\n\r".contains(first))
+                .ok_or_else(|| Error::invalid_property(name, value, "it must be an ASCII character")),
+        };
+        let (separator, quote) = (character("separatorChar", b',')?, character("quoteChar", b'"')?);
+        // Hive's default escape is the double quote, which makes it read with the library's own: a backslash.
+        let given = Some(character("escapeChar", b'"')?).filter(|escape| *escape != b'"');
+        let escape = given.unwrap_or(b'\\');
+        if separator == quote || separator == escape || quote == escape {
+            let reason = "the separator, quote and escape characters must be different";
+            let (name, value) =
+                if quote == escape { ("quoteChar", quote) } else { ("separatorChar", separator) };
+            return Err(Error::invalid_property(name, &char::from(value).to_string(), reason));
+        }
+        let writes_null = properties.get("serialization.null.format").is_some_and(String::is_empty);
+        Ok(Self { separator, quote, escape, doubles_quotes: given.is_none(), writes_null })
+    }
+
+    /// Appends a value in quotes. Hive leaves a backslash as it is, and then loses it on reading.
+    pub fn write_field(&self, mut value: &[u8], out: &mut Vec<u8>) {
+        out.push(self.quote);
+        while let Some(special) = memchr::memchr2(self.quote, self.escape, value) {
+            let byte = value[special];
+            out.extend_from_slice(&value[..special]);
+            out.extend_from_slice(&[if self.doubles_quotes { byte } else { self.escape }, byte]);
+            value = &value[special + 1..];
+        }
+        out.extend_from_slice(value);
+        out.push(self.quote);
+    }
+}
+
+pub(super) struct Reader {
+    dialect: CsvDialect,
+    conversion: Conversion,
+    /// Set after each field.
+    separators: Bitmap,
+    /// Set at the quotes that are still to be removed, which stand around whole fields.
+    quotes: Bitmap,
+    escapes: Bitmap,
+    has_quotes: bool,
+    rows: Rows,
+}
+
+impl Reader {
+    pub fn new(dialect: CsvDialect, conversion: Conversion) -> Self {
+        let (separators, quotes, escapes, rows) = Default::default();
+        Self { dialect, conversion, separators, quotes, escapes, has_quotes: false, rows }
+    }
+
+    /// Unmarks the separators inside quotes. Says whether that is all that the line needs.
+    #[inline]
+    fn unmark_quoted(&mut self, line: Span) -> bool {
+        let (mut was_inside, mut after_separator, mut after_close) = (0, 1 << (line.0 % 64), 0);
+        let mut irregular = 0;
+        for (index, mask) in words_of(line) {
+            let (quotes, separators) = (self.quotes.word(index) & mask, self.separators.word(index) & mask);
+            // From each opening quote up to the closing one.
+            let inside =
+                [1, 2, 4, 8, 16, 32].iter().fold(quotes, |bits, shift| bits ^ bits << shift) ^ was_inside;
+            let (opens, closes, ends) = (quotes & inside, quotes & !inside, separators & !inside);
+            irregular |= opens & !(ends << 1 | after_separator);
+            irregular |= ((closes << 1 | after_close) & !ends | self.escapes.word(index)) & mask;
+            self.separators.clear_bits(index, separators & inside);
+            (was_inside, after_separator, after_close) =
+                (0u64.wrapping_sub(inside >> 63), ends >> 63, closes >> 63);
+        }
+        irregular | was_inside == 0
+    }
+
+    /// Leaves the bare values of a line's fields, marks their ends, and returns the line's new end.
+    fn rewrite(&mut self, block: &mut Block, (start, end): Span) -> usize {
+        let CsvDialect { separator, quote, escape, .. } = self.dialect;
+        self.separators.clear((start, end));
+        self.quotes.clear((start, end));
+        let (line, mut values) = (&block.padded[start..end], Vec::with_capacity(end - start));
+        let (mut in_quotes, mut in_field, mut field_start) = (false, false, 0);
+        let mut bytes = line.iter().copied().enumerate().peekable();
+        while let Some((index, byte)) = bytes.next() {
+            let mut escaped =
+                |among: &[u8]| bytes.next_if(|(_, next)| (in_quotes || in_field) && among.contains(next));
+            if byte == escape {
+                values.extend(escaped(&[quote, escape]).map(|(_, next)| next));
+            } else if byte == quote {
+                if escaped(&[quote]).is_some() {
+                    values.push(quote);
+                } else {
+                    let is_in_middle = index > 2
+                        && line[index - 1] != separator
+                        && line.get(index + 1).is_some_and(|next| *next != separator);
+                    match &values[field_start..] {
+                        _ if !is_in_middle => {}
+                        before @ [_, ..] if before.iter().all(u8::is_ascii_whitespace) => {
+                            values.truncate(field_start)
+                        }
+                        _ => values.push(quote),
+                    }
+                    in_quotes = !in_quotes;
+                }
+                in_field = !in_field;
+            } else {
+                in_field = byte != separator || in_quotes;
+                if !in_field {
+                    self.separators.set(start + values.len());
+                    field_start = values.len() + 1;
+                }
+                values.push(byte);
+            }
+        }
+        if !in_quotes {
+            block.padded[start..start + values.len()].copy_from_slice(&values);
+            return start + values.len();
+        }
+        block.padded[start..start + field_start].copy_from_slice(&values[..field_start]);
+        block.note(FindingKind::UnclosedQuote, (start, end));
+        start + field_start - 1
+    }
+}
+
+impl Deserializer for Reader {
+    fn find_fields(&mut self, block: &mut Block) -> Result<(), Fault> {
+        let (instructions, dialect) = (self.conversion.instructions, self.dialect);
+        self.separators.mark(instructions, &block.padded, dialect.separator);
+        self.has_quotes = self.quotes.mark(instructions, &block.padded, dialect.quote);
+        let is_plain = !self.escapes.mark(instructions, &block.padded, dialect.escape) && !self.has_quotes;
+        self.rows.reset().clone_from(&block.records);
+        for row in 0..block.records.len() {
+            let line @ (start, end) = block.records.get(row);
+            let end = match is_plain || self.unmark_quoted(line) {
+                // An empty line has not even one field.
+                _ if start == end => start - 1,
+                true => end,
+                false => self.rewrite(block, line),
+            };
+            self.rows.lines.ends[row] = end as u32;
+            self.separators.set(end);
+        }
+        Ok(())
+    }
+
+    fn column(&mut self, block: &mut Block, number: usize, data_type: &HiveType) -> Result<ArrayRef, Fault> {
+        let fields = self.rows.fields(self.conversion.instructions, self.separators.bytes(), number, false);
+        if !self.has_quotes {
+            return self.conversion.convert(block, fields, data_type);
+        }
+        let mut fields = fields.clone();
+        for (start, end) in fields.starts.iter_mut().zip(&mut fields.ends) {
+            let quotes = u32::from(self.quotes.is_set(*start as usize));
+            (*start, *end) = (*start + quotes, *end - quotes);
+        }
+        self.conversion.convert(block, &fields, data_type)
+    }
+
+    fn retain(&mut self, keep: &BooleanBuffer) {
+        self.rows.retain(keep);
+    }
+}

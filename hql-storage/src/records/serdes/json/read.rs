@@ -1,0 +1,159 @@
+//! JSON values to columns. A scalar is converted from its text, in quotes or not; a string column also takes
+//! an object or an array, as its JSON.
+
+use std::sync::Arc;
+
+use arrow::array::ArrayRef;
+use arrow::buffer::BooleanBuffer;
+use arrow::datatypes::Decimal128Type;
+use hql_parser::{Column, HiveType};
+use jiff::tz::TimeZone;
+
+use super::JsonDialect;
+use super::names::{Names, unless_null};
+use super::syntax::{Json, unescape};
+use crate::records::block::{Block, Fault};
+use crate::records::serdes::nested::Encoding;
+use crate::records::serdes::{Conversion, Deserializer, Fields};
+use crate::text::shared::{Span, Spans};
+use crate::value::{parse_decimal, parse_integer, parse_timestamp_local_tz};
+use crate::{FindingKind, ScanSpec};
+
+pub(in crate::records) struct Reader {
+    values: Values,
+    names: Names,
+    fields: Fields,
+}
+
+struct Values {
+    dialect: Arc<JsonDialect>,
+    conversion: Conversion,
+    /// Whether the block has a backslash anywhere.
+    has_escapes: bool,
+}
+
+impl Reader {
+    pub fn new(dialect: &JsonDialect, conversion: Conversion, spec: &ScanSpec) -> Self {
+        let (dialect, fields) = (Arc::new(dialect.clone()), Fields::new(spec));
+        let names = Names::new(dialect.clone(), &spec.columns, &fields.numbers);
+        let names = names.with_renames(&spec.columns, &fields.numbers);
+        Self { values: Values { dialect, conversion, has_escapes: false }, names, fields }
+    }
+
+    /// A blank record is a row of NULLs.
+    #[cold]
+    fn not_an_object(&mut self, block: &mut Block, record: Span) -> Result<(), Fault> {
+        self.names.forget();
+        match Json::new(&block.padded, record).is_at_end() {
+            true => {}
+            false if self.values.dialect.ignores_malformed => block.note(FindingKind::Unmatched, record),
+            false => {
+                let reason = "is not one whole JSON object; the SerDe property 'ignore.malformed.json'='true' \
+                              reads such rows as NULLs";
+                return Err(Fault::Malformed { position: record.0, reason });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Deserializer for Reader {
+    fn find_fields(&mut self, block: &mut Block) -> Result<(), Fault> {
+        self.values.has_escapes = memchr::memchr(b'\\', &block.padded).is_some();
+        self.fields.start(block.records.len());
+        for row in 0..block.records.len() {
+            let record = block.records.get(row);
+            if self.names.read(&block.padded, record).is_none() {
+                self.not_an_object(block, record)?;
+            }
+            self.fields.push_row(|place, _| self.names.value(&block.padded, place));
+        }
+        Ok(())
+    }
+
+    fn column(&mut self, block: &mut Block, number: usize, data_type: &HiveType) -> Result<ArrayRef, Fault> {
+        self.values.decode(block, self.fields.take(number), data_type)
+    }
+
+    fn retain(&mut self, keep: &BooleanBuffer) {
+        self.fields.retain(keep);
+    }
+}
+
+impl Values {
+    /// Narrows each string to its text, without escapes.
+    fn unquote(&self, padded: &mut [u8], values: &mut Spans) {
+        for (start, end) in values.starts.iter_mut().zip(&mut values.ends) {
+            if start < end && padded[*start as usize] == b'"' {
+                (*start, *end) = (*start + 1, *end - 1);
+                if self.has_escapes {
+                    *end = *start + unescape(&mut padded[*start as usize..*end as usize]) as u32;
+                }
+            }
+        }
+    }
+}
+
+impl Encoding for Values {
+    fn items(&self, padded: &[u8], array: Span, _: &HiveType, items: &mut Vec<Span>) -> Option<()> {
+        if self.dialect.is_openx && padded[array.0] != b'[' {
+            items.push(array);
+            return Some(());
+        }
+        Json::new(padded, array).array(|item| items.push(unless_null(padded, item)))
+    }
+
+    fn entries(&self, padded: &[u8], map: Span, _: [&HiveType; 2], parts: &mut Vec<Span>) -> Option<()> {
+        Json::new(padded, map).object(|key, value| parts.extend([key, unless_null(padded, value)]))
+    }
+
+    fn fields(&self, fields: &[Column]) -> impl FnMut(&[u8], Span, &mut Vec<Span>) -> Option<()> {
+        let mut names = Names::new(self.dialect.clone(), fields, &Vec::from_iter(0..fields.len()));
+        move |padded, object, parts| {
+            names.read(padded, object)?;
+            parts.extend((0..fields.len()).map(|place| names.value(padded, place)));
+            Some(())
+        }
+    }
+
+    /// A union is an object whose one key is the tag.
+    fn choice(&self, padded: &[u8], union: Span, choices: &[HiveType]) -> Option<(usize, Span)> {
+        let mut members = Vec::new();
+        Json::new(padded, union).object(|key, value| members.push((key, value)))?;
+        let [((start, end), value)] = members[..] else { return None };
+        let tag = usize::try_from(parse_integer(&padded[start + 1..end - 1])?).ok()?;
+        (tag < choices.len()).then(|| (tag, unless_null(padded, value)))
+    }
+
+    fn leaves(&self, block: &mut Block, mut values: Spans, data_type: &HiveType) -> Result<ArrayRef, Fault> {
+        self.unquote(&mut block.padded, &mut values);
+        if !(self.dialect.is_openx && *data_type == HiveType::Timestamp) {
+            return self.conversion.convert(block, &values, data_type);
+        }
+        let parse =
+            |text: &[u8]| self.conversion.timestamp_formats.parse(text).or_else(|| openx_timestamp(text));
+        Ok(self
+            .conversion
+            .with(block, |converter| converter.plain::<Decimal128Type>(&values, data_type, parse)))
+    }
+
+    fn keys(&self, block: &mut Block, mut keys: Spans, data_type: &HiveType) -> Result<ArrayRef, Fault> {
+        self.unquote(&mut block.padded, &mut keys);
+        if self.dialect.folds_map_keys() && data_type.is_string() {
+            keys.iter().for_each(|(start, end)| block.padded[start..end].make_ascii_lowercase());
+        }
+        self.conversion.convert(block, &keys, data_type)
+    }
+
+    fn mismatch(&self, block: &mut Block, value: Span) -> Result<(), Fault> {
+        block.note(FindingKind::Unparsable, value);
+        Ok(())
+    }
+}
+
+/// A time with a zone, converted to UTC; seconds since the epoch; or, with 13 digits or more, milliseconds.
+fn openx_timestamp(text: &[u8]) -> Option<i128> {
+    let is_millis = text.len() >= 13 && !text.contains(&b'.');
+    let nanos = parse_decimal(text, 21, if is_millis { 6 } else { 9 });
+    nanos.or_else(|| parse_timestamp_local_tz(text, &TimeZone::UTC))
+}

@@ -1,0 +1,99 @@
+//! `RegexSerDe`: each group of a regular expression that matches the whole record is a column.
+
+use std::borrow::Cow;
+
+use arrow::array::ArrayRef;
+use arrow::buffer::BooleanBuffer;
+use hql_parser::HiveType;
+use serde::{Deserialize, Serialize};
+
+use super::{Conversion, Deserializer, Fields};
+use crate::java::JavaRegex;
+use crate::records::block::{Block, Fault};
+use crate::text::shared::Spans;
+use crate::{Error, FindingKind, Properties, Result, ScanSpec};
+
+const PROPERTY: &str = "input.regex";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::records) struct LinePattern {
+    pattern: String,
+    ignores_case: bool,
+}
+
+impl LinePattern {
+    pub fn from_properties(properties: &Properties) -> Result<Self> {
+        let pattern = properties.get(PROPERTY).cloned();
+        let pattern =
+            pattern.ok_or_else(|| Error::invalid_property(PROPERTY, "", "RegexSerDe needs it set"))?;
+        // Alone, since the brackets that are put around it could close some of its own.
+        JavaRegex::new(&pattern)
+            .map_err(|error| Error::invalid_property(PROPERTY, &pattern, error.reason))?;
+        let ignores_case = properties.get("input.regex.case.insensitive");
+        Ok(Self {
+            pattern,
+            ignores_case: ignores_case.is_some_and(|value| value.eq_ignore_ascii_case("true")),
+        })
+    }
+
+    fn invalid(&self, reason: impl ToString) -> Error {
+        Error::invalid_property(PROPERTY, &self.pattern, reason)
+    }
+}
+
+pub(super) struct Reader {
+    pattern: LinePattern,
+    regex: JavaRegex,
+    conversion: Conversion,
+    fields: Fields,
+}
+
+impl Reader {
+    pub fn new(pattern: &LinePattern, conversion: Conversion, spec: &ScanSpec) -> Result<Self> {
+        let flags = if pattern.ignores_case { "si" } else { "s" };
+        let regex = JavaRegex::new(&format!(r"(?{flags})\A(?:{})\z", pattern.pattern))
+            .map_err(|error| pattern.invalid(error.reason))?;
+        let (groups, columns) = (regex.group_count(), spec.columns.len());
+        if groups != columns && columns > 0 {
+            return Err(pattern.invalid(format!(
+                "Number of matching groups doesn't match the number of columns: {groups} and {columns}"
+            )));
+        }
+        Ok(Self { pattern: pattern.clone(), regex, conversion, fields: Fields::new(spec) })
+    }
+}
+
+/// Text in which each byte that is not UTF-8 is a question mark, so that positions stay as they are.
+fn as_text(bytes: &[u8]) -> Cow<'_, str> {
+    let patched =
+        || bytes.utf8_chunks().map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len()));
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| patched().collect(), Cow::Borrowed)
+}
+
+impl Deserializer for Reader {
+    fn find_fields(&mut self, block: &mut Block) -> Result<(), Fault> {
+        let last_group = self.fields.numbers.last().map_or(0, |number| number + 1);
+        self.fields.start(block.records.len());
+        for row in 0..block.records.len() {
+            let (start, end) = block.records.get(row);
+            let found = self.regex.find(&as_text(&block.padded[start..end]), None, last_group);
+            let is_match = found.map_err(|error| self.pattern.invalid(error.reason))?.is_some();
+            if !is_match && start < end {
+                block.note(FindingKind::Unmatched, (start, end));
+            }
+            self.fields.push_row(|_, number| match self.regex.group(number + 1) {
+                Some(group) if is_match => (start + group.start, start + group.end),
+                _ => Spans::MISSING,
+            });
+        }
+        Ok(())
+    }
+
+    fn column(&mut self, block: &mut Block, number: usize, data_type: &HiveType) -> Result<ArrayRef, Fault> {
+        self.conversion.convert(block, &self.fields.take(number), data_type)
+    }
+
+    fn retain(&mut self, keep: &BooleanBuffer) {
+        self.fields.retain(keep);
+    }
+}
