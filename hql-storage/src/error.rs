@@ -61,9 +61,13 @@ pub enum Error {
     #[error("Column {column} cannot hold {what} in {format}. {ways_out}")]
     Inexpressible { column: String, what: String, format: &'static str, ways_out: &'static str },
 
-    /// A Parquet column holds values that cannot become the type that its table declares.
+    /// A file's column holds values that cannot become the type that its table declares.
     #[error("Cannot read column {column} of {path} as {declared}: the file holds {found}")]
     ColumnType { path: String, column: String, declared: String, found: String },
+
+    /// A column's type, or one of its values, has no place in a file's schema.
+    #[error("Cannot write column {column} as {format}: {reason}")]
+    OutsideSchema { column: String, format: &'static str, reason: String },
 
     /// Hive can do this, and hql cannot.
     #[error("{what} is not supported")]

@@ -21,20 +21,24 @@
 //! # Ok::<(), hql_storage::Error>(())
 //! ```
 
+mod avro;
 mod error;
 mod format;
 pub mod hash;
 pub mod java;
 mod location;
 mod moves;
+mod orc;
 mod parquet;
 mod partition;
 mod records;
 mod store;
 mod text;
+mod typed;
 mod types;
 pub mod value;
 
+pub use avro::{AvroCodec, AvroFormat};
 pub use error::{Error, Result};
 pub use format::{
     BatchWriter, Batches, ColumnRanges, FileFormat, Finding, FindingKind, Findings, Fit, GroupFilter,
@@ -43,9 +47,11 @@ pub use format::{
 };
 pub use location::Location;
 pub use moves::{MovePlanner, Moves};
+pub use orc::{OrcCodec, OrcFormat};
 pub use parquet::{ParquetCodec, ParquetFormat, ParquetTimestamps};
 pub use partition::{DEFAULT_PARTITION, PartitionSpec, escape_path_name, unescape_path_name};
 pub use records::RecordFormat;
 pub use store::{Entry, Store, Volume};
 pub use text::{InstructionSet, TextFormat};
+pub use typed::present_names;
 pub use types::{SECONDS, arrow_field, arrow_schema, arrow_type};

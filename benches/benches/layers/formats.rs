@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use criterion::{Criterion, Throughput};
-use hql_storage::{FileFormat, MemorySource, ParquetFormat, ScanSpec, Split, WriteSpec};
+use hql_storage::{
+    AvroFormat, FileFormat, MemorySource, OrcFormat, ParquetFormat, ScanSpec, Split, WriteSpec,
+};
 
 use crate::lineitem;
 
@@ -23,6 +25,8 @@ pub fn run(criterion: &mut Criterion) {
         ("sequencefile", of_hive("LazySimpleSerDe", "SequenceFileInputFormat")),
         ("rcfile", of_hive("LazyBinaryColumnarSerDe", "RCFileInputFormat")),
         ("parquet", FileFormat::Parquet(ParquetFormat::default())),
+        ("orc", FileFormat::Orc(OrcFormat::default())),
+        ("avro", FileFormat::Avro(AvroFormat::default())),
     ];
     for (name, format) in formats {
         let write = |out: Box<dyn Write + Send>| {

@@ -1,15 +1,18 @@
 //! `CREATE TABLE`: with columns, `LIKE` another table, or `AS SELECT`.
 
+use std::sync::Arc;
+
 use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder};
 use hql_catalog::{Database, Edit, Owner, Storage, Table, TableKind};
 use hql_functions::Typed;
 use hql_parser::ast::{ColumnDef, CreateTable, Ident, Like, Query, StoredAs};
 use hql_parser::{Column, HiveType};
-use hql_storage::{Location, ParquetFormat};
+use hql_storage::{AvroFormat, FileFormat, Location, OrcFormat, ParquetFormat, Source};
 
+use super::avro::has_avro_schema;
 use super::columns::{check_columns, find_column};
 use super::folders::folder_name;
-use super::storage::{bind_buckets, bind_skew, check_format, is_csv};
+use super::storage::{bind_buckets, bind_skew, check_format, is_csv, is_encoding_option};
 use crate::binder::Binder;
 use crate::commit::Change;
 use crate::write::{Mode, Target, Write};
@@ -51,6 +54,13 @@ impl Session {
         let mut table = self.bind_definition(create, self.new_table(name))?;
         let rows =
             create.query.as_ref().map(|query| self.bind_as_select(create, query, &mut table)).transpose()?;
+        if has_avro_schema(&table)
+            && let FileFormat::Avro(avro) = self.file_format(&table, None)?
+        {
+            // The columns of a query must suit the schema, which then names them.
+            avro.check_columns(&table.columns)?;
+            self.adopt_avro_columns(&mut table)?;
+        }
         if is_csv(&table.storage) && create.columns.iter().any(|column| column.data_type != HiveType::String)
         {
             self.warn("With OpenCSVSerde every column is a STRING, as in Hive: cast the others in a view");
@@ -82,9 +92,6 @@ impl Session {
 
         if let Some(like) = &create.like {
             self.bind_like(create, like, &mut table)?;
-        } else if create.query.is_none() && create.columns.is_empty() {
-            return Err(Error::semantic("A list of columns, LIKE or AS SELECT should be specified")
-                .at(create.name.span()));
         }
         if let (Some(key), None) = (create.partition_names.first(), &create.query) {
             return Err(Error::semantic(format!("Partition column {key} needs a type")).at(key.span));
@@ -100,6 +107,11 @@ impl Session {
             table.properties.insert("transactional".into(), "true".into());
         }
         set_properties(&mut table, &create.properties);
+        self.adopt_avro_columns(&mut table)?;
+        if table.columns.is_empty() && create.query.is_none() {
+            return Err(Error::semantic("A list of columns, LIKE or AS SELECT should be specified")
+                .at(create.name.span()));
+        }
         Ok(table)
     }
 
@@ -136,7 +148,7 @@ impl Session {
         // The properties that say how files are encoded belong to the format, so that the files of one
         // table mean the same in the other.
         let is_of_format = |key: &str| {
-            key.starts_with("serialization.") || key.starts_with("parquet.") || key.ends_with(".delim")
+            key.starts_with("serialization.") || is_encoding_option(key) || key.ends_with(".delim")
         };
         table.properties.extend(source.properties.clone().into_iter().filter(|(key, _)| is_of_format(key)));
         table.properties.insert("bucketing_version".into(), source.bucketing_version().to_string());
@@ -150,15 +162,18 @@ impl Session {
         path: &str,
         table: &mut Table,
     ) -> Result<()> {
-        if format.name != "parquet" {
-            return Err(Error::unsupported(format!("CREATE TABLE LIKE FILE {format}")).at(format.span));
-        }
+        let columns_of: fn(Arc<dyn Source>) -> _ = match format.name.as_str() {
+            "parquet" => |file| ParquetFormat::columns_of(&*file),
+            "orc" => OrcFormat::columns_of,
+            "avro" => AvroFormat::columns_of,
+            _ => return Err(Error::unsupported(format!("CREATE TABLE LIKE FILE {format}")).at(format.span)),
+        };
         let location = self.resolve_path(path, PathKind::Default)?;
         let file = self.store().data_files(&location)?.into_iter().find(|file| file.size > 0);
         let file = file.ok_or_else(|| {
             Error::semantic(format!("Invalid path: No files matching path {}", location.uri()))
         })?;
-        table.columns = ParquetFormat::columns_of(&*self.store().open(&file.location)?)?;
+        table.columns = columns_of(self.store().open(&file.location)?)?;
         if create.stored_as.is_none() && create.row_format.is_none() {
             table.storage = self.bind_storage(None, Some(&StoredAs::Named(format.clone())))?;
         }

@@ -7,6 +7,7 @@ use hql_parser::ast::{Ident, ObjectName};
 use hql_storage::{FileFormat, Location, RecordFormat};
 
 use super::folders::is_absolute;
+use super::storage::{is_avro, is_encoding_option, renames_of};
 use super::{partition_name, resolve_format};
 use crate::{Error, Result, Session};
 
@@ -22,7 +23,8 @@ impl Session {
     /// The table that a stored view means by this name, which is never one session's temporary table.
     pub(crate) fn permanent_table(&self, name: &TableName) -> Result<Arc<Table>> {
         self.lock_for_reading(name)?;
-        self.stored_table(name, false)?.map_or_else(|| Err(self.table_not_found(name)?), Ok)
+        let table = self.stored_table(name, false)?.map(|table| self.with_present_columns(table));
+        table.map_or_else(|| Err(self.table_not_found(name)?), Ok)
     }
 
     /// As [`Session::table`], for a name in the statement.
@@ -32,7 +34,7 @@ impl Session {
 
     pub(super) fn find_table(&self, name: &TableName) -> Result<Option<Arc<Table>>> {
         self.lock_for_reading(name)?;
-        Ok(self.catalog().table(name)?)
+        Ok(self.catalog().table(name)?.map(|table| self.with_present_columns(table)))
     }
 
     /// The temporary table of this name, or the permanent one: each kind has names of its own.
@@ -132,36 +134,47 @@ impl Session {
     /// The format of a table's files, or of one partition's. Fails, by name, for one that hql cannot read.
     pub(crate) fn file_format(&self, table: &Table, partition: Option<&Partition>) -> Result<FileFormat> {
         let storage = partition.map_or(&table.storage, |partition| partition.storage(table));
-        let mut format = self.storage_format(storage, &table.properties)?;
-        if let FileFormat::Parquet(parquet) = &mut format {
-            parquet.renames = super::storage::renames_of(table);
-        }
-        if let FileFormat::Records(records) = &mut format {
-            records.follow_renames(super::storage::renames_of(table));
+        let mut format = self.bare_format(storage, &table.properties)?;
+        match &mut format {
+            FileFormat::Parquet(parquet) => parquet.renames = renames_of(table),
+            FileFormat::Orc(orc) => orc.renames = renames_of(table),
+            FileFormat::Avro(avro) => {
+                avro.renames = renames_of(table);
+                // A partition may remember an older schema, and the rows are the table's.
+                avro.schema = match is_avro(&table.storage) {
+                    true => self.avro_schema(&table.storage, &table.properties)?,
+                    false => None,
+                };
+            }
+            FileFormat::Records(records) => records.follow_renames(renames_of(table)),
+            FileFormat::Text(_) => {}
         }
         Ok(format)
     }
 
-    /// The format that `storage` describes, with the session's settings where no property overrides them.
+    /// The format of files that belong to no table.
     pub(crate) fn storage_format(
         &self,
         storage: &Storage,
         table_properties: &Properties,
     ) -> Result<FileFormat> {
+        let mut format = self.bare_format(storage, table_properties)?;
+        if let FileFormat::Avro(avro) = &mut format {
+            avro.schema = self.avro_schema(storage, table_properties)?;
+        }
+        Ok(format)
+    }
+
+    /// The format that `storage` describes, with the session's settings where no property overrides them.
+    fn bare_format(&self, storage: &Storage, table_properties: &Properties) -> Result<FileFormat> {
         let is_given = |name: &str| {
             table_properties
                 .keys()
                 .chain(storage.serde_properties.keys())
                 .any(|key| key.eq_ignore_ascii_case(name))
         };
-        let settings = self
-            .settings()
-            .changed()
-            .filter(|(name, _)| {
-                name.trim_start_matches("hive.").starts_with("parquet.")
-                    || RecordFormat::SETTINGS.contains(name)
-            })
-            .filter(|(name, _)| !is_given(name));
+        let settings =
+            self.settings().changed().filter(|(name, _)| (is_encoding_option(name) || RecordFormat::SETTINGS.contains(name)) && !is_given(name));
         let mut properties = table_properties.clone();
         properties.extend(settings.map(|(name, value)| (name.to_owned(), value.to_owned())));
         resolve_format(storage, &properties)

@@ -4,6 +4,7 @@
 
 mod alter;
 mod analyze;
+mod avro;
 mod columns;
 mod constraints;
 mod create_table;

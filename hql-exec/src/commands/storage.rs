@@ -6,6 +6,7 @@ use hql_catalog::{Buckets, Properties, Skew, SortColumn, Storage, Table};
 use hql_parser::ast::{self, Delimiters, RowFormat, StoredAs};
 use hql_storage::FileFormat;
 
+use super::avro::has_avro_schema;
 use super::columns::names;
 use crate::{Error, Result, Session};
 
@@ -96,6 +97,7 @@ pub(super) fn check_format(table: &Table) -> Result<()> {
     match resolve_format(&table.storage, &table.properties) {
         Ok(FileFormat::Text(text)) => Ok(text.check_nesting(&table.columns)?),
         Ok(FileFormat::Records(records)) => Ok(records.check_columns(&table.columns)?),
+        Ok(FileFormat::Avro(avro)) if !has_avro_schema(table) => Ok(avro.check_columns(&table.columns)?),
         Ok(_) => Ok(()),
         Err(Error::Storage(error)) if matches!(*error, hql_storage::Error::Unsupported { .. }) => Ok(()),
         Err(error) => Err(error),
@@ -112,7 +114,22 @@ pub(crate) fn is_csv(storage: &Storage) -> bool {
     simple_name(&storage.serde) == "OpenCSVSerde"
 }
 
-/// A table's renames of columns, as a Parquet reader takes them.
+/// ORC files name their columns too, except those from before Hive 2.
+pub(super) fn is_orc(storage: &Storage) -> bool {
+    simple_name(&storage.serde) == "OrcSerde"
+}
+
+pub(super) fn is_avro(storage: &Storage) -> bool {
+    simple_name(&storage.serde) == "AvroSerDe"
+}
+
+/// Whether a setting or a property says how Parquet, ORC or Avro files are encoded.
+pub(super) fn is_encoding_option(name: &str) -> bool {
+    let name = name.trim_start_matches("hive.").trim_start_matches("exec.");
+    ["parquet.", "orc.", "avro.", "compress.output"].iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// A table's renames of columns, as a reader takes them.
 pub(super) fn renames_of(table: &Table) -> Vec<(String, String)> {
     table.renames.iter().map(|rename| (rename.from.clone(), rename.to.clone())).collect()
 }

@@ -137,5 +137,7 @@ fn format_name(format: &FileFormat) -> &'static str {
         FileFormat::Text(_) => "text",
         FileFormat::Records(records) => records.name(),
         FileFormat::Parquet(_) => "Parquet",
+        FileFormat::Orc(_) => "ORC",
+        FileFormat::Avro(_) => "Avro",
     }
 }

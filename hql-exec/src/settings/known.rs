@@ -81,6 +81,22 @@ pub(super) const KNOWN: &[Setting] = &[
     unset("mapreduce.output.fileoutputformat.compress.codec", Text),
     unset("mapred.output.compression.type", Text),
     unset("mapreduce.output.fileoutputformat.compress.type", Text),
+    // ORC
+    setting("orc.compress", Text, "ZLIB"),
+    setting("orc.compress.size", Number, "262144"),
+    setting("orc.create.index", Switch, "true"),
+    setting("orc.dictionary.key.threshold", Text, "0.8"),
+    setting("orc.force.positional.evolution", Switch, "false"),
+    setting("orc.proleptic.gregorian", Switch, "true"),
+    setting("orc.proleptic.gregorian.default", Switch, "false"),
+    setting("orc.row.index.stride", Number, "10000"),
+    setting("orc.stripe.size", Number, "67108864"),
+    // Avro
+    unset("avro.output.codec", Text),
+    setting("hive.avro.proleptic.gregorian", Switch, "true"),
+    setting("hive.avro.proleptic.gregorian.default", Switch, "false"),
+    setting("hive.avro.timestamp.legacy.conversion.enabled", Switch, "true"),
+    setting("hive.avro.timestamp.skip.conversion", Switch, "false"),
     // Parquet
     setting("hive.parquet.date.proleptic.gregorian", Switch, "true"),
     setting("hive.parquet.date.proleptic.gregorian.default", Switch, "false"),

@@ -35,7 +35,7 @@ impl FileFormat {
             _ if file.size() == 0 => Ok(Fit::Fits(Sample::default())),
             Self::Text(text) => text.fit(file, columns),
             Self::Records(records) => records.fit(file, columns),
-            Self::Parquet(_) => match self.estimate_rows(Split::whole(file)) {
+            Self::Parquet(_) | Self::Orc(_) | Self::Avro(_) => match self.estimate_rows(Split::whole(file)) {
                 Err(Error::Corrupt { format, reason, .. }) => Ok(Fit::Misfit(format!(
                     "it is damaged or is not {format} ({reason}); load text into a text table, and INSERT from that"
                 ))),

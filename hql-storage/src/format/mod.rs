@@ -24,7 +24,7 @@ pub use source::{MemorySource, Source, Split};
 pub use spec::{ColumnRanges, GroupFilter, RowFilter, ScanSpec};
 pub use writing::{BatchWriter, WriteSpec};
 
-use crate::{ParquetFormat, RecordFormat, Result, TextFormat};
+use crate::{AvroFormat, OrcFormat, ParquetFormat, RecordFormat, Result, TextFormat};
 
 /// A table's properties, overlaid with its SerDe's.
 pub type Properties = BTreeMap<String, String>;
@@ -41,6 +41,10 @@ pub enum FileFormat {
     Records(RecordFormat),
     /// Apache Parquet.
     Parquet(ParquetFormat),
+    /// Apache ORC.
+    Orc(OrcFormat),
+    /// Apache Avro's container files.
+    Avro(AvroFormat),
 }
 
 impl FileFormat {
@@ -54,6 +58,10 @@ impl FileFormat {
             ("ParquetHiveSerDe", "MapredParquetInputFormat" | "DeprecatedParquetInputFormat") => {
                 ParquetFormat::from_properties(properties).map(Self::Parquet)
             }
+            ("OrcSerde", "OrcInputFormat") => OrcFormat::from_properties(properties).map(Self::Orc),
+            ("AvroSerDe", "AvroContainerInputFormat") => {
+                AvroFormat::from_properties(properties).map(Self::Avro)
+            }
             (serde, input) => RecordFormat::resolve(serde, input, serde_class, properties).map(Self::Records),
         }
     }
@@ -63,7 +71,7 @@ impl FileFormat {
         match self {
             Self::Text(text) => text.is_splittable(file_name),
             Self::Records(records) => records.is_splittable(file_name),
-            Self::Parquet(_) => true,
+            Self::Parquet(_) | Self::Orc(_) | Self::Avro(_) => true,
         }
     }
 
@@ -73,6 +81,8 @@ impl FileFormat {
             Self::Text(text) => text.open(split, spec),
             Self::Records(records) => records.open(split, spec),
             Self::Parquet(parquet) => parquet.open(split, spec),
+            Self::Orc(orc) => orc.open(split, spec),
+            Self::Avro(avro) => avro.open(split, spec),
         }
     }
 
@@ -82,6 +92,8 @@ impl FileFormat {
             Self::Text(text) => text.estimate_rows(file),
             Self::Records(records) => records.estimate_rows(file),
             Self::Parquet(parquet) => parquet.estimate_rows(file),
+            Self::Orc(orc) => orc.estimate_rows(file),
+            Self::Avro(avro) => avro.estimate_rows(file),
         }
     }
 
@@ -96,6 +108,8 @@ impl FileFormat {
             Self::Text(text) => text.writer(path, out, spec),
             Self::Records(records) => records.writer(path, out, spec),
             Self::Parquet(parquet) => parquet.writer(path, out, spec),
+            Self::Orc(orc) => orc.writer(path, out, spec),
+            Self::Avro(avro) => avro.writer(path, out, spec),
         }
     }
 

@@ -42,7 +42,7 @@ pub struct ColumnRanges {
 /// The columns and rows to read from a file.
 #[derive(Clone)]
 pub struct ScanSpec {
-    /// Every column that the file is declared to hold. Text matches them by position, Parquet by name.
+    /// Every column that the file is declared to hold. Text matches them by position, Parquet, ORC and Avro by name.
     pub columns: Arc<[Column]>,
     /// The columns to return, as ascending indices into `columns`. With none, batches hold only a count.
     pub projection: Vec<usize>,

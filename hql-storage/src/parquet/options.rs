@@ -1,9 +1,8 @@
 //! The properties of a Parquet table, checked once and kept as plain data.
 
-use std::collections::HashMap;
-
 use serde::{Deserialize, Serialize};
 
+use crate::typed::Settings;
 use crate::{Error, Properties, Result};
 
 /// How a table's Parquet files are read and written.
@@ -69,55 +68,34 @@ impl Default for ParquetFormat {
 }
 
 impl ParquetFormat {
-    /// The position of each of a file's fields, by the name that its column has after the renames.
-    pub fn present_names<'a>(&self, fields: impl IntoIterator<Item = &'a str>) -> HashMap<String, usize> {
-        let written: Vec<_> = fields.into_iter().map(str::to_lowercase).collect();
-        let mut names: HashMap<_, _> = written.iter().cloned().zip(0..written.len()).rev().collect();
-        for (from, to) in &self.renames {
-            let Some(index) = names.remove(from) else { continue };
-            // A file that has the new name is newer than the rename, so the field is another column
-            // that has since taken one of the old names.
-            let name = if names.contains_key(to) { &written[index] } else { to };
-            names.entry(name.clone()).or_insert(index);
-        }
-        names
-    }
-
     /// The format that a table's properties describe, with Hive's `parquet.…` and `hive.parquet.…`
     /// settings among them.
     pub fn from_properties(properties: &Properties) -> Result<Self> {
         let default = Self::default();
-        let get = |name: &str| {
-            let found = properties.iter().rev().filter(|(key, _)| key.eq_ignore_ascii_case(name));
-            found.map(|(_, value)| value.trim()).find(|value| !value.is_empty())
-        };
-        let flag = |name, default| get(name).map_or(default, |value| value.eq_ignore_ascii_case("true"));
+        let settings = Settings(properties);
 
         const UNIT: &str = "hive.parquet.timestamp.time.unit";
-        let timestamps = match get(UNIT).unwrap_or("micros").to_lowercase().as_str() {
-            _ if !flag("hive.parquet.write.int64.timestamp", false) => ParquetTimestamps::Int96,
+        let timestamps = match settings.get(UNIT).unwrap_or("micros").to_lowercase().as_str() {
+            _ if !settings.flag("hive.parquet.write.int64.timestamp", false) => ParquetTimestamps::Int96,
             "millis" => ParquetTimestamps::Millis,
             "micros" => ParquetTimestamps::Micros,
             "nanos" => ParquetTimestamps::Nanos,
             other => return Err(Error::invalid_property(UNIT, other, "it must be millis, micros or nanos")),
         };
-        const BLOCK: &str = "parquet.block.size";
-        let bytes = |value: &str| {
-            value.parse().map_err(|_| Error::invalid_property(BLOCK, value, "it must be a number of bytes"))
-        };
         Ok(Self {
-            codec: get("parquet.compression").map_or(default.codec, codec),
-            row_group_bytes: get(BLOCK).map_or(Ok(default.row_group_bytes), bytes)?,
+            codec: settings.get("parquet.compression").map_or(default.codec, codec),
+            row_group_bytes: settings
+                .number("parquet.block.size", "bytes")?
+                .unwrap_or(default.row_group_bytes),
             timestamps,
-            write_julian: !flag("hive.parquet.date.proleptic.gregorian", !default.write_julian),
-            by_index: flag("parquet.column.index.access", default.by_index),
+            write_julian: !settings.flag("hive.parquet.date.proleptic.gregorian", !default.write_julian),
+            by_index: settings.flag("parquet.column.index.access", default.by_index),
             renames: default.renames,
-            assume_proleptic: flag("hive.parquet.date.proleptic.gregorian.default", default.assume_proleptic),
-            skip_conversion: flag("hive.parquet.timestamp.skip.conversion", default.skip_conversion),
-            assume_legacy_zones: flag(
-                "hive.parquet.timestamp.legacy.conversion.enabled",
-                default.assume_legacy_zones,
-            ),
+            assume_proleptic: settings
+                .flag("hive.parquet.date.proleptic.gregorian.default", default.assume_proleptic),
+            skip_conversion: settings.flag("hive.parquet.timestamp.skip.conversion", default.skip_conversion),
+            assume_legacy_zones: settings
+                .flag("hive.parquet.timestamp.legacy.conversion.enabled", default.assume_legacy_zones),
         })
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::typed::numbers::signed;
+
 /// Where each of a row of length-prefixed values is. Ends early at one that does not fit.
 pub(super) fn byte_arrays(plain: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut next = 0;
@@ -20,10 +22,4 @@ pub(super) fn big_endian(plain: &[u8], width: usize) -> impl Iterator<Item = i12
         Some(wide) => i128::from_be_bytes(*wide) >> (128 - 8 * width),
         None => signed(&plain[index * width..][..width]),
     })
-}
-
-/// One signed big-endian number. Of more than 16 bytes, the last count.
-pub(super) fn signed(bytes: &[u8]) -> i128 {
-    let sign = bytes.first().map_or(0, |&first| i128::from(first.cast_signed() >> 7));
-    bytes.iter().fold(sign, |value, &byte| value << 8 | i128::from(byte))
 }

@@ -1,5 +1,7 @@
+mod damage;
 mod hashes;
 mod locations;
+mod orc_reading;
 mod parquet_reading;
 mod random;
 mod record_reading;

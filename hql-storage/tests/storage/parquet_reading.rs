@@ -1,4 +1,4 @@
-//! Parquet files as other programs write them, filters, and damage.
+//! Parquet files as other programs write them, and filters.
 
 use std::sync::Arc;
 
@@ -167,7 +167,7 @@ fn older_lists_are_read_as_the_table_declares() {
 }
 
 /// Keeps the rows whose one column is NULL or a multiple of a number.
-struct Multiples([usize; 1], i32);
+pub struct Multiples(pub [usize; 1], pub i32);
 
 impl RowFilter for Multiples {
     fn columns(&self) -> &[usize] {
@@ -263,41 +263,4 @@ fn strings_are_decoded_as_a_lossy_conversion_would() {
             values.iter().map(|value| format!("\"{}\"", String::from_utf8_lossy(value))).collect();
         assert_eq!(convert(BinaryArray::from_iter_values(&values), "string").unwrap(), expected.join(" "));
     }
-}
-
-#[test]
-fn damage_never_panics_and_errors_name_the_file() {
-    let mut failures = 0;
-    for seed in 0..800 {
-        let mut random = Random::new(seed / 50);
-        let columns = random.columns();
-        let uncompressed = FileFormat::Parquet(ParquetFormat {
-            codec: Ok(hql_storage::ParquetCodec::Uncompressed),
-            ..ParquetFormat::default()
-        });
-        let mut bytes =
-            write(&uncompressed, &WriteSpec::new(columns.clone()), &random.batch(&columns, 30)).unwrap();
-        let mut rng = Random::new(seed).rng;
-        let at = rng.random_range(1..bytes.len());
-        if seed % 10 == 0 {
-            bytes.truncate(at)
-        } else {
-            bytes[at] = rng.random()
-        }
-        match read(&format(), "hurt.parquet", bytes, &ScanSpec::new(columns.clone())) {
-            Ok(batch) => {
-                assert_ne!(seed % 10, 0, "a truncated file was read");
-                batch
-                    .columns()
-                    .iter()
-                    .zip(&columns)
-                    .for_each(|(array, column)| drop(shown(array, &column.data_type)));
-            }
-            Err(error) => {
-                assert!(error.to_string().contains("hurt.parquet"), "seed {seed}: {error}");
-                failures += 1;
-            }
-        }
-    }
-    assert!(failures > 160, "{failures}");
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use arrow::array::*;
 use arrow::buffer::{NullBuffer, OffsetBuffer};
-use arrow::compute::concat_batches;
+use arrow::compute::{cast, concat_batches};
 use arrow::datatypes::DataType;
 use hql_parser::{Column, HiveType};
 use hql_storage::value::Formatter;
@@ -23,6 +23,9 @@ pub struct Random {
     /// Leaves out the nested values that delimited text spells alike, such as `[NULL]` and NULL.
     pub for_text: bool,
     pub alphabet: Vec<char>,
+    has_unions: bool,
+    /// Keeps to strings as the keys of maps, and to timestamps of milliseconds and no zone.
+    for_avro: bool,
 }
 
 impl Random {
@@ -30,6 +33,8 @@ impl Random {
         Self {
             rng: StdRng::seed_from_u64(seed),
             for_text: false,
+            has_unions: false,
+            for_avro: false,
             alphabet: "abc xyzé字😀,|:\\\t\n\r\u{1}\u{2}\"".chars().collect(),
         }
     }
@@ -40,13 +45,25 @@ impl Random {
             .collect()
     }
 
+    /// Columns of every type that a format holds. The batches that follow suit it too.
+    pub fn columns_for(&mut self, format: &FileFormat) -> Vec<Column> {
+        self.for_avro = matches!(format, FileFormat::Avro(_));
+        self.has_unions = matches!(format, FileFormat::Orc(_) | FileFormat::Avro(_));
+        loop {
+            let columns = self.columns();
+            if !matches!(format, FileFormat::Avro(avro) if avro.check_columns(&columns).is_err()) {
+                return columns;
+            }
+        }
+    }
+
     fn data_type(&mut self, depth: u32) -> HiveType {
         use HiveType::*;
         match self.rng.random_range(if depth == 0 { 4..20 } else { 0..20 }) {
             0 => Array(self.data_type(depth - 1).into()),
-            1 => Map(Int.into(), self.data_type(depth - 1).into()),
+            1 => Map(if self.for_avro { String } else { Int }.into(), self.data_type(depth - 1).into()),
             2 => Struct(["a", "b"].map(|name| Column::new(name, self.data_type(depth - 1))).into()),
-            3 if self.for_text => Union(vec![self.data_type(0), self.data_type(0)]),
+            3 if self.for_text || self.has_unions => Union(vec![self.data_type(0), self.data_type(0)]),
             3..=5 => {
                 let precision = self.rng.random_range(1..=38);
                 Decimal { precision, scale: self.rng.random_range(0..=precision) }
@@ -93,7 +110,7 @@ impl Random {
     }
 
     fn array(&mut self, data_type: &HiveType, rows: usize, is_item: bool) -> ArrayRef {
-        let least = usize::from(is_item && self.for_text);
+        let least = usize::from(is_item && (self.for_text || self.for_avro));
         let share = if least == 1 { 0.0 } else { *[0.0, 0.0, 0.2, 0.95].choose(&mut self.rng).unwrap() };
         let nulls = NullBuffer::from_iter((0..rows).map(|_| !self.rng.random_bool(share)));
         macro_rules! each {
@@ -121,21 +138,22 @@ impl Random {
                 Arc::new(each!(Decimal128Array, self.rng.random_range(-most..=most)).with_data_type(arrow))
             }
             (HiveType::Timestamp | HiveType::TimestampLocalTz, arrow) => {
+                let unit = if self.for_avro { 1_000_000 } else { 1 };
                 let times = each!(
                     Decimal128Array,
                     i128::from(self.rng.random_range(DAYS)) * NANOS_PER_DAY
-                        + self.rng.random_range(0..NANOS_PER_DAY)
+                        + self.rng.random_range(0..NANOS_PER_DAY) / unit * unit
                 );
                 Arc::new(times.with_data_type(arrow))
             }
             (HiveType::Binary, _) => Arc::new(each!(BinaryViewArray, self.string(least).into_bytes())),
             (HiveType::Char(_), _) => Arc::new(each!(StringViewArray, self.string(0) + ".")),
             (HiveType::Array(item), DataType::List(field)) => {
-                Arc::new(ListArray::new(field, offsets, self.array(item, items, true), Some(nulls)))
+                Arc::new(ListArray::new(field, offsets, self.array(item, items, !self.for_avro), Some(nulls)))
             }
-            (HiveType::Map(_, value), DataType::Map(field, _)) => {
+            (HiveType::Map(key, value), DataType::Map(field, _)) => {
                 let DataType::Struct(pair) = field.data_type().clone() else { unreachable!() };
-                let keys = Arc::new(Int32Array::from_iter_values(0..items as i32));
+                let keys = cast(&Int32Array::from_iter_values(0..items as i32), &arrow_type(key)).unwrap();
                 let entries = StructArray::new(pair, vec![keys, self.array(value, items, false)], None);
                 Arc::new(MapArray::new(field, offsets, entries, Some(nulls), false))
             }

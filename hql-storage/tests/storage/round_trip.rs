@@ -1,10 +1,12 @@
 //! Whatever is written reads back the same, for every type, format, codec and delimiter.
 
 use arrow::array::{Array, AsArray, RecordBatch};
-use arrow::compute::{cast, concat_batches};
+use arrow::compute::{cast, concat, concat_batches};
+use bytes::Bytes;
 use hql_parser::{Column, HiveType};
 use hql_storage::{
-    Error, FileFormat, ParquetCodec, ParquetFormat, ScanSpec, TextCodec, TextFormat, WriteSpec,
+    AvroCodec, AvroFormat, Error, FileFormat, MemorySource, OrcCodec, OrcFormat, ParquetCodec, ParquetFormat,
+    ScanSpec, Split, TextCodec, TextFormat, WriteSpec,
 };
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
 use rand::RngExt;
@@ -29,41 +31,116 @@ fn parquet(random: &mut Random) -> FileFormat {
     })
 }
 
-#[test]
-fn parquet_keeps_every_value() {
+pub fn orc(random: &mut Random) -> FileFormat {
+    use OrcCodec::*;
+    let rng = &mut random.rng;
+    FileFormat::Orc(OrcFormat {
+        codec: Ok(*[None, None, Zlib, Snappy, Snappy, Lz4, Zstd].choose(rng).unwrap()),
+        chunk_bytes: *[1000, 1 << 18].choose(rng).unwrap(),
+        stripe_bytes: *[5000, 1 << 26, 1 << 26].choose(rng).unwrap(),
+        index_stride: *[0, 37, 37, 10_000, 20_000].choose(rng).unwrap(),
+        dictionary_threshold: *[0.0, 0.2, 0.8, 1.0].choose(rng).unwrap(),
+        ..OrcFormat::default()
+    })
+}
+
+fn avro(random: &mut Random) -> FileFormat {
+    let codec = Ok(*AvroCodec::ALL.choose(&mut random.rng).unwrap());
+    FileFormat::Avro(AvroFormat { codec, ..AvroFormat::default() })
+}
+
+fn check_keeps_every_value(format: fn(&mut Random) -> FileFormat) {
     for seed in 0..100 {
         let mut random = Random::new(seed);
-        let columns = random.columns();
+        let format = format(&mut random);
+        let columns = random.columns_for(&format);
         let rows =
             if seed % 50 == 0 { 35_000 } else { *[0, 1, 9, 100, 700].choose(&mut random.rng).unwrap() };
-        let batch = random.batch(&columns, rows);
-        round_trip(&parquet(&mut random), &WriteSpec::new(columns), &batch, seed).unwrap();
+        round_trip(&format, &WriteSpec::new(columns.clone()), &random.batch(&columns, rows), seed).unwrap();
     }
 }
 
 #[test]
-fn the_parquet_crate_reads_the_same_values() {
+fn parquet_keeps_every_value() {
+    check_keeps_every_value(parquet);
+}
+
+#[test]
+fn orc_keeps_every_value() {
+    check_keeps_every_value(orc);
+}
+
+#[test]
+fn avro_keeps_every_value() {
+    check_keeps_every_value(avro);
+}
+
+/// Has another reader read what hql wrote, but for the types whose names hold a word of `lacking`.
+fn check_is_read_by(
+    format: fn(&mut Random) -> FileFormat,
+    lacking: &[&str],
+    reader: fn(Bytes) -> Vec<RecordBatch>,
+) {
     for seed in 0..50 {
         let mut random = Random::new(seed);
-        let mut columns = random.columns();
-        // Its reader cannot hold every timestamp.
-        columns.retain(|column| !column.data_type.to_string().contains("timestamp"));
+        let format = format(&mut random);
+        let mut columns = random.columns_for(&format);
+        columns.retain(|column| !lacking.iter().any(|word| column.data_type.to_string().contains(word)));
         columns.push(Column::new("text", HiveType::String));
         let batch = random.batch(&columns, if seed % 50 == 0 { 10_000 } else { 700 });
-        let bytes = write(&parquet(&mut random), &WriteSpec::new(columns.clone()), &batch).unwrap();
-
-        let batches: Vec<_> = ParquetRecordBatchReader::try_new(bytes::Bytes::from(bytes), 4096)
-            .unwrap()
-            .map(Result::unwrap)
-            .collect();
-        let found = concat_batches(&batches[0].schema(), &batches).unwrap();
-        for ((found, expected), column) in found.columns().iter().zip(batch.columns()).zip(&columns) {
-            let found = cast(found, expected.data_type()).unwrap();
+        let batches = reader(write(&format, &WriteSpec::new(columns.clone()), &batch).unwrap().into());
+        for (index, (expected, column)) in batch.columns().iter().zip(&columns).enumerate() {
+            let parts: Vec<_> = batches.iter().map(|batch| batch.column(index).as_ref()).collect();
+            let found = cast(&concat(&parts).unwrap(), expected.data_type()).unwrap();
             assert!(
                 shown(&found, &column.data_type) == shown(expected, &column.data_type),
                 "seed {seed}: {column:?}"
             );
         }
+    }
+}
+
+#[test]
+fn the_parquet_crate_reads_the_same_values() {
+    check_is_read_by(parquet, &["timestamp"], |bytes| {
+        ParquetRecordBatchReader::try_new(bytes, 4096).unwrap().map(Result::unwrap).collect()
+    });
+}
+
+#[test]
+fn the_orc_crate_reads_the_same_values() {
+    // It leaves a CHAR padded, and has unions of another shape.
+    check_is_read_by(orc, &["timestamp", "char", "union"], |bytes| {
+        orc_rust::ArrowReaderBuilder::try_new(bytes).unwrap().build().map(Result::unwrap).collect()
+    });
+}
+
+#[test]
+fn the_avro_crate_reads_the_same_values() {
+    check_is_read_by(avro, &["timestamp", "union"], |bytes| {
+        arrow_avro::reader::ReaderBuilder::new().build(&bytes[..]).unwrap().map(Result::unwrap).collect()
+    });
+}
+
+#[test]
+fn avro_splits_of_any_size_give_each_row_once() {
+    let columns = [Column::new("n", HiveType::BigInt)];
+    let array = std::sync::Arc::new(arrow::array::Int64Array::from_iter_values(0..40_000));
+    let batch = RecordBatch::try_new(hql_storage::arrow_schema(&columns), vec![array]).unwrap();
+    let format = FileFormat::Avro(AvroFormat::default());
+    let bytes = write(&format, &WriteSpec::new(columns.clone()), &batch).unwrap();
+    let (size, marker) = (bytes.len() as u64, &bytes[bytes.len() - 16..]);
+    let markers: Vec<_> =
+        (0..).zip(bytes.windows(16)).filter(|(_, window)| *window == marker).map(|(at, _)| at).collect();
+    let source = std::sync::Arc::new(MemorySource::new("file", bytes));
+    let spec = ScanSpec::new(columns);
+    for shift in [0, 1, 2, 9, 16, 17, 18] {
+        let cuts: Vec<u64> =
+            [0].into_iter().chain(markers.iter().map(|at| size.min(at + shift - 1))).chain([size]).collect();
+        let splits = cuts.windows(2).map(|pair| Split { source: source.clone(), range: pair[0]..pair[1] });
+        let batches: Vec<_> =
+            splits.flat_map(|split| format.open(split, &spec).unwrap()).map(Result::unwrap).collect();
+        assert!(concat_batches(&spec.schema(), &batches).unwrap() == batch, "shift {shift}");
     }
 }
 

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::mem::discriminant;
 
-use hql_catalog::{ConstraintKind, Edit, Partition, Rename, Table};
+use hql_catalog::{ConstraintKind, Edit, Partition, Rename, Storage, Table};
 use hql_parser::ast::{AlterAction, ColumnDef, ColumnPosition, ExprKind, Ident};
 use hql_parser::{Column, HiveType, parse_expr, quote_name};
-use hql_storage::{FileFormat, ParquetFormat};
+use hql_storage::{FileFormat, present_names};
 
 use crate::commands::columns::find_column;
-use crate::commands::storage::{names_its_columns, renames_of};
+use crate::commands::storage::{is_orc, names_its_columns, renames_of};
 use crate::commit::Change;
 use crate::{Error, Result, Session};
 
@@ -100,6 +100,13 @@ fn renaming(action: &AlterAction) -> Option<(&str, &str)> {
         }
         _ => None,
     }
+}
+
+/// Where a new name takes the place of one that is gone. Hive reads such an ORC column by its position.
+fn renames_in_place(old: &[Column], new: &[Column]) -> Vec<Rename> {
+    let lacks = |columns: &[Column], column: &Column| columns.iter().all(|other| other.name != column.name);
+    let replaced = old.iter().zip(new).filter(|(from, to)| lacks(new, from) && lacks(old, to));
+    replaced.map(|(from, to)| Rename { from: from.name.clone(), to: to.name.clone() }).collect()
 }
 
 impl Session {
@@ -193,14 +200,15 @@ impl Session {
     ) -> Result<()> {
         if let Some((from, to)) = renaming(action) {
             self.rename_in_constraints(change, new, from, to)?;
-            let has_named_files = names_its_columns(&old.storage)
-                || self
-                    .partitions(old, &[])?
-                    .iter()
-                    .any(|partition| names_its_columns(partition.storage(old)));
+            let has_names = |storage: &Storage| names_its_columns(storage) || is_orc(storage);
+            let has_named_files = has_names(&old.storage)
+                || self.partitions(old, &[])?.iter().any(|partition| has_names(partition.storage(old)));
             if has_named_files {
                 new.renames.push(Rename { from: from.into(), to: to.into() });
             }
+        }
+        if is_orc(&old.storage) && matches!(action, AlterAction::ReplaceColumns { .. }) {
+            new.renames.extend(renames_in_place(&old.columns, &new.columns));
         }
         self.check_renames(old, new, action)?;
 
@@ -289,8 +297,7 @@ impl Session {
 
 /// The first rename that would make a reader take a column of a new file for another.
 fn first_disturbing_rename(table: &Table) -> Option<usize> {
-    let format = ParquetFormat { renames: renames_of(table), ..ParquetFormat::default() };
-    let read = format.present_names(table.columns.iter().map(|column| column.name.as_str()));
+    let read = present_names(&renames_of(table), table.columns.iter().map(|column| column.name.as_str()));
     let (_, misread) =
         (0..).zip(&table.columns).find(|(index, column)| read.get(&column.name) != Some(index))?;
     table.renames.iter().position(|rename| rename.from == misread.name)

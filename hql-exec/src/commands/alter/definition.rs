@@ -9,6 +9,7 @@ use hql_parser::ast::{self, AlterAction, Ident};
 
 use super::columns::{cascades, changes_columns};
 use crate::commands::analyze::COLUMN_STATISTICS;
+use crate::commands::avro::{changes_avro_schema, check_declares_its_columns};
 use crate::commands::columns::find_column;
 use crate::commands::create_table::{LAST_DDL_TIME, check_table, set_properties};
 use crate::commands::database::bind_owner;
@@ -26,8 +27,12 @@ impl Session {
     ) -> Result<()> {
         let mut new = old.clone();
         self.redefine(&mut new, action)?;
+        if changes_avro_schema(old, &new) {
+            self.adopt_avro_columns(&mut new)?;
+        }
         check_table(&mut new)?;
         if changes_columns(action) {
+            check_declares_its_columns(old)?;
             self.check_column_change(old, None, &new, action)?;
             self.follow_column_change(change, old, &mut new, action)?;
         }
@@ -167,15 +172,9 @@ impl Session {
                     table.name
                 )));
             }
-            Concatenate => {
-                return Err(Error::unsupported("CONCATENATE")
-                    .with_help("INSERT OVERWRITE TABLE t SELECT * FROM t merges small files"));
-            }
             Archive | Unarchive => return Err(Error::unsupported("Archiving partitions in Hadoop archives")),
             SetSkewedLocations(_) => return Err(Error::unsupported("SET SKEWED LOCATION")),
-            UpdateColumns { .. } => {
-                return Err(Error::unsupported("UPDATE COLUMNS, which reads an Avro schema,"));
-            }
+            UpdateColumns { .. } => self.adopt_avro_columns(table)?,
             _ => super::columns::edit_columns(table, action)?,
         }
         Ok(())

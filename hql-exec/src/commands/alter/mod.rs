@@ -1,6 +1,7 @@
 //! `ALTER TABLE` and `ALTER VIEW`.
 
 mod columns;
+mod concatenate;
 mod definition;
 mod partition_keys;
 mod partitions;
@@ -19,6 +20,9 @@ impl Session {
         if let Some(term) = alter.partition.first().filter(|_| !applies_to_partitions(&alter.action)) {
             return Err(Error::semantic("This change applies to a whole table, and takes no PARTITION")
                 .at(term.key.span));
+        }
+        if alter.action == AlterAction::Concatenate {
+            return self.concatenate(table, &alter.partition);
         }
         let mut change = Change::new(if alter.view { "ALTER VIEW" } else { "ALTER TABLE" });
         match &alter.action {

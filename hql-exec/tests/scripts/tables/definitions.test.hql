@@ -32,7 +32,7 @@ create table wide (a int) row format delimited fields terminated by '||';
 --> Warning: only the first of "||" counts
 
 -- A format that cannot be read may be declared, and is named when its rows are needed.
-create table o (a int) stored as orc;
+create table o (a int) row format serde 'org.apache.hadoop.hive.ql.io.orc.OrcSerde';
 insert into o values (1);
 --> FAILED: OrcSerde not supported
 drop table o;

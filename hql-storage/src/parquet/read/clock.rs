@@ -4,13 +4,9 @@ use jiff::tz::TimeZone;
 use parquet::file::metadata::FileMetaData;
 
 use crate::ParquetFormat;
-use crate::parquet::calendar::{EPOCH_JULIAN_DAY, LEGACY_ZONES_KEY, PROLEPTIC_KEY, ZONE_KEY, from_julian};
-use crate::value::{NANOS_PER_DAY, NANOS_PER_SECOND, offset_at, parse_zone, split_nanos};
-
-/// 1900-01-01, before which Java's old classes give a zone today's standard offset.
-const LEGACY_HISTORY_START: i64 = -2_208_988_800;
-/// A day in January and one in July of 2024.
-const WINTER_AND_SUMMER: [i64; 2] = [1_705_000_000, 1_721_000_000];
+use crate::parquet::calendar::{EPOCH_JULIAN_DAY, LEGACY_ZONES_KEY, PROLEPTIC_KEY, ZONE_KEY};
+use crate::typed::calendar::{from_julian, local};
+use crate::value::{NANOS_PER_DAY, parse_zone};
 
 pub(super) struct Clock {
     pub julian_dates: bool,
@@ -69,19 +65,4 @@ impl Clock {
     pub(super) fn int96_local(&self, bytes: [u8; 12]) -> i128 {
         local(self.int96_instant(bytes), &self.int96_zone, self.legacy_zones)
     }
-}
-
-/// What the clocks of `zone` show at an instant.
-pub(super) fn local(instant: i128, zone: &TimeZone, legacy: bool) -> i128 {
-    if *zone == TimeZone::UTC {
-        return instant;
-    }
-    let offset = match split_nanos(instant).0 {
-        ..LEGACY_HISTORY_START if legacy => {
-            let [winter, summer] = WINTER_AND_SUMMER.map(|seconds| offset_at(zone, seconds));
-            winter.min(summer)
-        }
-        seconds => offset_at(zone, seconds),
-    };
-    instant + i128::from(offset.seconds()) * NANOS_PER_SECOND
 }

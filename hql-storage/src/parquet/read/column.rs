@@ -17,25 +17,7 @@ use super::file::File;
 use super::flat::{self, Decoded};
 use super::{Fault, nested};
 use crate::arrow_type;
-
-/// Some rows of a row group.
-pub(super) struct Selection {
-    pub window: Range<usize>,
-    /// Ascending offsets into the window, or `None` for all of it.
-    pub rows: Option<UInt32Array>,
-}
-
-impl Selection {
-    pub(super) fn len(&self) -> usize {
-        self.rows.as_ref().map_or(self.window.len(), Array::len)
-    }
-
-    /// The selected rows of an array that starts at row `start`.
-    fn pick(&self, array: &dyn Array, start: usize) -> Result<ArrayRef, Fault> {
-        let window = array.slice(self.window.start - start, self.window.len());
-        Ok(self.rows.as_ref().map_or(Ok(window.clone()), |rows| take(&window, rows, None))?)
-    }
-}
+use crate::typed::group::{Cursor, Selection};
 
 pub(super) struct ColumnReader {
     file: Arc<File>,
@@ -109,20 +91,6 @@ impl ColumnReader {
         })
     }
 
-    /// Moves on to the block that holds `row`, and says where that block ends.
-    pub(super) fn seek(&mut self, row: usize) -> Result<usize, Fault> {
-        while self.rows.end <= row {
-            let length = self
-                .next_block()?
-                .ok_or_else(|| Fault::damaged("a column has fewer rows than its row group"))?;
-            self.rows = self.rows.end..self.rows.end.saturating_add(length);
-            if self.rows.end > self.group_rows {
-                return Err(Fault::damaged("a column has more rows than its row group"));
-            }
-        }
-        Ok(self.rows.end)
-    }
-
     fn next_block(&mut self) -> Result<Option<usize>, Fault> {
         let was_decoded = self.block.take().is_some();
         match &mut self.source {
@@ -183,9 +151,23 @@ impl ColumnReader {
         );
         Ok(())
     }
+}
 
-    /// The values of rows that lie in the current block.
-    pub(super) fn read(&mut self, selection: &Selection) -> Result<ArrayRef, Fault> {
+impl Cursor for ColumnReader {
+    fn seek(&mut self, row: usize) -> Result<usize, Fault> {
+        while self.rows.end <= row {
+            let length = self
+                .next_block()?
+                .ok_or_else(|| Fault::damaged("a column has fewer rows than its row group"))?;
+            self.rows = self.rows.end..self.rows.end.saturating_add(length);
+            if self.rows.end > self.group_rows {
+                return Err(Fault::damaged("a column has more rows than its row group"));
+            }
+        }
+        Ok(self.rows.end)
+    }
+
+    fn read(&mut self, selection: &Selection) -> Result<ArrayRef, Fault> {
         self.decode()?;
         let Some(block) = &self.block else {
             return Ok(new_null_array(&arrow_type(&self.data_type), selection.len()));
@@ -209,9 +191,7 @@ impl ColumnReader {
         }
     }
 
-    /// The dictionary and the keys of a window, if the current block has them. A NULL's key is the
-    /// dictionary's length.
-    pub(super) fn keys(&mut self, window: &Range<usize>) -> Result<Option<(&ArrayRef, &[u32])>, Fault> {
+    fn keys(&mut self, window: &Range<usize>) -> Result<Option<(&ArrayRef, &[u32])>, Fault> {
         self.decode()?;
         let Some(Block { values, keys: Some(keys), state: State::Dictionary }) = &self.block else {
             return Ok(None);

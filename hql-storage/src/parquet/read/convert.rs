@@ -3,21 +3,19 @@
 
 use std::sync::Arc;
 
-use arrow::array::{
-    Array, ArrayRef, AsArray, BinaryViewArray, Decimal128Array, StringViewArray, StringViewBuilder,
-    new_null_array,
-};
+use arrow::array::{Array, ArrayRef, AsArray, BinaryViewArray, Decimal128Array, new_null_array};
 use arrow::compute::cast;
 use arrow::datatypes::{DataType, Date32Type, Decimal128Type, Int32Type, Int64Type, UInt32Type, UInt64Type};
 use hql_parser::HiveType;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
 use parquet::schema::types::ColumnDescriptor;
 
-use super::clock::{Clock, local};
-use super::{Fault, strings};
-use crate::parquet::calendar::from_julian;
-use crate::parquet::plain::{big_endian, signed};
-use crate::value::{Formatter, NANOS_PER_DAY, Style, parse_array};
+use super::Fault;
+use super::clock::Clock;
+use crate::parquet::plain::big_endian;
+use crate::typed::calendar::{from_julian, local};
+use crate::typed::numbers::signed;
+use crate::typed::{convert_primitive, strings};
 use crate::{SECONDS, arrow_type};
 
 /// What a leaf's annotations say that its values are.
@@ -105,34 +103,11 @@ pub(super) fn convert(
             (Arc::new(timestamps(&physical, Meaning::of(leaf), &from, clock).with_data_type(SECONDS)), from)
         }
     };
-    match (&from, to) {
-        _ if from == *to => Ok(values),
-        _ if from.is_numeric() && to.is_numeric() => Ok(cast(&values, &arrow_type(to))?),
-        (HiveType::Date, HiveType::Timestamp) => {
-            let midnights: Decimal128Array =
-                values.as_primitive::<Date32Type>().unary(|days| i128::from(days) * NANOS_PER_DAY);
-            Ok(Arc::new(midnights.with_data_type(SECONDS)))
-        }
-        (HiveType::Timestamp, HiveType::Date) => {
-            let times = values.as_primitive::<Decimal128Type>();
-            Ok(Arc::new(times.unary::<_, Date32Type>(|nanos| nanos.div_euclid(NANOS_PER_DAY) as i32)))
-        }
-        (HiveType::Timestamp, HiveType::BigInt) => {
-            let times = values.as_primitive::<Decimal128Type>();
-            Ok(Arc::new(times.unary::<_, Int64Type>(|nanos| nanos.div_euclid(1_000_000) as i64)))
-        }
-        (HiveType::String, _)
-            if to.is_numeric() || is_text(to) || matches!(to, HiveType::Date | HiveType::Timestamp) =>
-        {
-            Ok(parse_array(values.as_string_view(), to, &clock.zone)?)
-        }
-        _ if is_text(to) => Ok(parse_array(&spell(&values, &from, clock), to, &clock.zone)?),
-        _ => Err(mismatch(&from)),
+    if (&from, to) == (&HiveType::Timestamp, &HiveType::BigInt) {
+        let times = values.as_primitive::<Decimal128Type>();
+        return Ok(Arc::new(times.unary::<_, Int64Type>(|nanos| nanos.div_euclid(1_000_000) as i64)));
     }
-}
-
-fn is_text(data_type: &HiveType) -> bool {
-    matches!(data_type, HiveType::String | HiveType::Varchar(_) | HiveType::Char(_))
+    convert_primitive(values, &from, to, &clock.zone)?.ok_or_else(|| mismatch(&from))
 }
 
 fn integers(physical: ArrayRef) -> (ArrayRef, HiveType) {
@@ -186,11 +161,4 @@ fn timestamps(physical: &ArrayRef, meaning: Meaning, to: &HiveType, clock: &Cloc
             if wants_instant { clock.int96_instant(bytes) } else { clock.int96_local(bytes) }
         }),
     }
-}
-
-fn spell(values: &ArrayRef, data_type: &HiveType, clock: &Clock) -> StringViewArray {
-    let formatter = Formatter::with_style(values, data_type, &clock.zone, Style::Shortest);
-    let mut strings = StringViewBuilder::with_capacity(values.len());
-    strings.extend((0..values.len()).map(|row| formatter.text(row)));
-    strings.finish()
 }

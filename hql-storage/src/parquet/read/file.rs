@@ -1,6 +1,5 @@
 //! An open Parquet file: its footer, which of its fields is which column, and its pages.
 
-use std::io::ErrorKind;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -16,6 +15,7 @@ use parquet::schema::types::{SchemaDescriptor, TypePtr};
 
 use super::Fault;
 use super::clock::Clock;
+use crate::typed::{present_names, read_range};
 use crate::{Error, ParquetFormat, ScanSpec, Source};
 
 /// A file of up to this size is read in one call. Of a larger one, this much is read to find the footer.
@@ -130,7 +130,7 @@ fn match_fields(fields: &[TypePtr], format: &ParquetFormat, spec: &ScanSpec) -> 
     if format.by_index {
         return (0..spec.columns.len()).map(|index| (index < fields.len()).then_some(index)).collect();
     }
-    let names = format.present_names(fields.iter().map(|field| field.name()));
+    let names = present_names(&format.renames, fields.iter().map(|field| field.name()));
     let find = |name: &String| names.get(name).or_else(|| names.get(&name.to_lowercase())).copied();
     spec.columns.iter().map(|column| find(&column.name)).collect()
 }
@@ -144,16 +144,7 @@ pub(super) struct Window {
 
 impl Window {
     fn read(source: &dyn Source, range: Range<u64>) -> Result<Self, Error> {
-        let mut bytes = vec![0; (range.end - range.start) as usize];
-        let mut filled = 0;
-        while filled < bytes.len() {
-            filled += match source.read_at(range.start + filled as u64, &mut bytes[filled..]) {
-                Ok(0) => Err(ErrorKind::UnexpectedEof.into()),
-                result => result,
-            }
-            .map_err(|error| Error::io("read", source.path(), error))?;
-        }
-        Ok(Self { start: range.start, bytes: bytes.into() })
+        Ok(Self { start: range.start, bytes: read_range(source, range)? })
     }
 }
 

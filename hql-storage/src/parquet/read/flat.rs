@@ -11,8 +11,9 @@ use parquet::column::page::Page;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::schema::types::ColumnDescriptor;
 
-use super::strings;
 use crate::parquet::hybrid;
+use crate::parquet::plain::byte_arrays;
+use crate::typed::strings;
 
 /// Whether this module decodes a chunk.
 pub(super) fn can_decode(chunk: &ColumnChunkMetaData) -> bool {
@@ -115,7 +116,10 @@ pub(super) fn plain(bytes: Bytes, count: usize, leaf: &ColumnDescriptor) -> Opti
         Physical::DOUBLE => numbers::<Float64Type, 8>(&bytes, count, f64::from_le_bytes),
         Physical::INT96 => fixed(12),
         Physical::FIXED_LEN_BYTE_ARRAY => fixed(leaf.type_length()),
-        Physical::BYTE_ARRAY => Some(Arc::new(strings::from_plain(Buffer::from(bytes), count)?)),
+        Physical::BYTE_ARRAY => {
+            let plain = Buffer::from(bytes);
+            Some(Arc::new(strings::from_ranges(&plain, byte_arrays(&plain), count, None)?))
+        }
         Physical::BOOLEAN => None,
     }
 }

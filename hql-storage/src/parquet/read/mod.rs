@@ -6,23 +6,20 @@ mod convert;
 mod declare;
 mod file;
 mod flat;
-mod group;
 mod nested;
 mod statistics;
-mod strings;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use arrow::array::RecordBatch;
-use arrow::datatypes::SchemaRef;
-use arrow::error::ArrowError;
-use hql_parser::HiveType;
 use parquet::errors::ParquetError;
 
-use self::file::File;
-use self::group::GroupReader;
-use crate::{Batches, Error, ParquetFormat, Result, ScanSpec, Split};
+use self::column::ColumnReader;
+use self::file::{File, group_start};
+use crate::typed::group::GroupReader;
+use crate::typed::{self, Fault};
+use crate::{Batches, ParquetFormat, Result, ScanSpec, Split};
+
+const NAME: &str = "Parquet";
 
 impl ParquetFormat {
     pub(crate) fn open(&self, split: Split, spec: &ScanSpec) -> Result<Batches> {
@@ -32,15 +29,12 @@ impl ParquetFormat {
         }
         guarded(split.source.path(), || {
             let file = File::open(split.source.clone(), self, spec)?;
-            let groups =
+            let mut groups =
                 statistics::worth_reading(&file, spec, file.groups_starting_in(&split.range)).into_iter();
-            Ok(Box::new(Reader {
-                file: Arc::new(file),
-                spec: spec.clone(),
-                schema: spec.schema(),
-                groups,
-                group: None,
-            }) as Batches)
+            let file = Arc::new(file);
+            Ok(typed::batches(split.source.path(), NAME, spec, move |spec| {
+                groups.next().map(|group| open_group(&file, group, spec)).transpose()
+            }))
         })
     }
 
@@ -54,61 +48,13 @@ impl ParquetFormat {
     }
 }
 
-struct Reader {
-    file: Arc<File>,
-    spec: ScanSpec,
-    schema: SchemaRef,
-    groups: std::vec::IntoIter<usize>,
-    group: Option<GroupReader>,
-}
-
-impl Reader {
-    fn next_batch(&mut self) -> Result<Option<RecordBatch>, Fault> {
-        loop {
-            if let Some(group) = &mut self.group
-                && let Some(batch) = group.next_batch(&self.spec, &self.schema)?
-            {
-                return Ok(Some(batch));
-            }
-            let Some(index) = self.groups.next() else { return Ok(None) };
-            self.group = Some(GroupReader::new(&self.file, index, &self.spec)?);
-        }
-    }
-}
-
-impl Iterator for Reader {
-    type Item = Result<RecordBatch>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let file = self.file.clone();
-        let next = guarded(file.path(), || self.next_batch());
-        if next.is_err() {
-            (self.groups, self.group) = Default::default();
-        }
-        next.transpose()
-    }
-}
-
-/// A failure that has not yet been given its file's name.
-enum Fault {
-    Damaged(String),
-    Mismatch {
-        column: String,
-        declared: String,
-        found: String,
-    },
-    /// An error of the store or of a caller's filter.
-    Named(Error),
-}
-
-impl Fault {
-    fn damaged(reason: &str) -> Self {
-        Self::Damaged(reason.to_owned())
-    }
-
-    fn mismatch(column: &str, declared: &HiveType, found: impl ToString) -> Self {
-        Self::Mismatch { column: column.to_owned(), declared: declared.to_string(), found: found.to_string() }
-    }
+fn open_group(file: &Arc<File>, group: usize, spec: &ScanSpec) -> Result<GroupReader<ColumnReader>, Fault> {
+    let metadata = file.metadata.row_group(group);
+    let rows = usize::try_from(metadata.num_rows())
+        .map_err(|_| Fault::damaged("a row group has a negative size"))?;
+    GroupReader::new(spec, rows, group_start(metadata), |column| {
+        ColumnReader::new(file, group, column, &spec.columns[column].data_type)
+    })
 }
 
 impl From<ParquetError> for Fault {
@@ -117,27 +63,6 @@ impl From<ParquetError> for Fault {
     }
 }
 
-impl From<ArrowError> for Fault {
-    fn from(error: ArrowError) -> Self {
-        Self::Damaged(error.to_string())
-    }
-}
-
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
-        Self::Named(error)
-    }
-}
-
-/// Names the file in any failure. The `parquet` crate panics on some damaged pages.
 fn guarded<T>(path: &str, read: impl FnOnce() -> Result<T, Fault>) -> Result<T> {
-    let result =
-        catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(Fault::damaged("it cannot be decoded")));
-    result.map_err(|fault| match fault {
-        Fault::Damaged(reason) => Error::corrupt(path, "Parquet", reason),
-        Fault::Mismatch { column, declared, found } => {
-            Error::ColumnType { path: path.to_owned(), column, declared, found }
-        }
-        Fault::Named(error) => error,
-    })
+    typed::guarded(path, NAME, read)
 }

@@ -16,7 +16,8 @@ use super::chunk::{ChunkWriter, Levels};
 use super::schema::decimal_width;
 use super::values::{Decimal, Text, Values};
 use crate::ParquetTimestamps;
-use crate::parquet::calendar::{EPOCH_JULIAN_DAY, to_julian};
+use crate::parquet::calendar::EPOCH_JULIAN_DAY;
+use crate::typed::calendar::to_julian;
 use crate::value::{NANOS_PER_SECOND, split_nanos, write_timestamp};
 
 /// How dates and timestamps are stored.

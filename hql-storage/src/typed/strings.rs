@@ -3,24 +3,32 @@
 //! Arrow's safe constructors check every view again, which takes longer than making them.
 #![allow(unsafe_code)]
 
+use std::ops::Range;
+
 use arrow::array::{Array, BinaryViewArray, StringViewArray, make_view};
-use arrow::buffer::Buffer;
+use arrow::buffer::{Buffer, NullBuffer};
 
-use crate::parquet::plain::byte_arrays;
-
-/// The first `count` values of a page in the `PLAIN` encoding; `None` if it has fewer.
-pub(super) fn from_plain(plain: Buffer, count: usize) -> Option<BinaryViewArray> {
-    u32::try_from(plain.len()).ok()?;
-    let mut views = Vec::with_capacity(count.min(plain.len() / 4));
+/// The values that lie in some ranges of `bytes`; `None` unless there are `count` of them.
+pub(crate) fn from_ranges(
+    bytes: &Buffer,
+    ranges: impl Iterator<Item = Range<usize>>,
+    count: usize,
+    nulls: Option<NullBuffer>,
+) -> Option<BinaryViewArray> {
+    u32::try_from(bytes.len()).ok()?;
+    let mut views = Vec::with_capacity(count.min(bytes.len().max(1 << 16)));
     views.extend(
-        byte_arrays(&plain).take(count).map(|range| make_view(&plain[range.clone()], 0, range.start as u32)),
+        ranges
+            .take(count)
+            .map_while(|range| Some(make_view(bytes.get(range.clone())?, 0, range.start as u32))),
     );
+    let is_whole = views.len() == count && nulls.as_ref().is_none_or(|nulls| nulls.len() == count);
     // SAFETY: each view was made by `make_view` from a slice of buffer 0, with that slice's offset.
-    (views.len() == count).then(|| unsafe { BinaryViewArray::new_unchecked(views.into(), vec![plain], None) })
+    is_whole.then(|| unsafe { BinaryViewArray::new_unchecked(views.into(), vec![bytes.clone()], nulls) })
 }
 
 /// The same values as text, with a replacement character for each sequence that is not UTF-8.
-pub(super) fn from_bytes(bytes: BinaryViewArray) -> StringViewArray {
+pub(crate) fn from_bytes(bytes: BinaryViewArray) -> StringViewArray {
     /// The high bit of each byte of a view that can hold text.
     const HIGH_BITS: u128 = 0x8080_8080_8080_8080_8080_8080 << 32;
     let is_inline_ascii = |view: &u128| *view as u32 > 12 || view & HIGH_BITS == 0;

@@ -1,19 +1,18 @@
-//! Reads one row group: narrows a window of rows filter by filter, then decodes the rows that are left.
+//! Reads one group of rows: narrows a window of rows filter by filter, then decodes the rows that are left.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{
     Array, ArrayRef, Int64Array, RecordBatch, RecordBatchOptions, UInt32Array, new_null_array,
 };
 use arrow::buffer::BooleanBuffer;
-use arrow::compute::concat;
+use arrow::compute::{concat, take};
 use arrow::datatypes::SchemaRef;
 
 use super::Fault;
-use super::column::{ColumnReader, Selection};
-use super::file::{File, group_start};
 use crate::{Error, RowFilter, ScanSpec};
 
 /// The rows that a batch should have.
@@ -21,13 +20,48 @@ const BATCH_ROWS: usize = 8192;
 /// Where few rows pass, the window grows to this.
 const WIDEST_WINDOW: usize = 64 << 10;
 
-pub(super) struct GroupReader {
+/// Walks one column of a group, a block of rows at a time.
+pub(crate) trait Cursor {
+    /// Moves on to the block that holds `row`, and says where that block ends.
+    fn seek(&mut self, row: usize) -> Result<usize, Fault>;
+
+    /// The values of rows that lie in the current block.
+    fn read(&mut self, selection: &Selection) -> Result<ArrayRef, Fault>;
+
+    /// The dictionary and the keys of a window, if the current block has them. A NULL's key is the
+    /// dictionary's length.
+    fn keys(&mut self, window: &Range<usize>) -> Result<Option<(&ArrayRef, &[u32])>, Fault>;
+}
+
+/// Some rows of a group.
+pub(crate) struct Selection {
+    pub window: Range<usize>,
+    /// Ascending offsets into the window, or `None` for all of it.
+    pub rows: Option<UInt32Array>,
+}
+
+impl Selection {
+    pub(crate) fn len(&self) -> usize {
+        self.rows.as_ref().map_or(self.window.len(), Array::len)
+    }
+
+    /// The selected rows of an array that starts at row `start`.
+    pub(crate) fn pick(&self, array: &dyn Array, start: usize) -> Result<ArrayRef, Fault> {
+        let window = array.slice(self.window.start - start, self.window.len());
+        Ok(self.rows.as_ref().map_or(Ok(window.clone()), |rows| take(&window, rows, None))?)
+    }
+}
+
+pub(crate) struct GroupReader<C> {
     /// By their index among the declared columns.
-    columns: BTreeMap<usize, ColumnReader>,
+    columns: BTreeMap<usize, C>,
     tests: Vec<Test>,
     offset: i64,
     rows: usize,
     next_row: usize,
+    /// Where the range of rows that is being read ends, and the ranges after it.
+    end: usize,
+    later: std::vec::IntoIter<Range<usize>>,
     window: usize,
 }
 
@@ -38,15 +72,18 @@ struct Test {
     verdicts: Option<Option<Vec<bool>>>,
 }
 
-impl GroupReader {
-    pub(super) fn new(file: &Arc<File>, group: usize, spec: &ScanSpec) -> Result<Self, Fault> {
-        let metadata = file.metadata.row_group(group);
-        let rows = usize::try_from(metadata.num_rows())
-            .map_err(|_| Fault::damaged("a row group has a negative size"))?;
+impl<C: Cursor> GroupReader<C> {
+    /// Reads the `rows` of the group that starts at `offset` in its file. `open` takes a declared column.
+    pub(crate) fn new(
+        spec: &ScanSpec,
+        rows: usize,
+        offset: u64,
+        mut open: impl FnMut(usize) -> Result<C, Fault>,
+    ) -> Result<Self, Fault> {
         let mut columns = BTreeMap::new();
         for &column in spec.filters.iter().flat_map(|filter| filter.columns()).chain(&spec.projection) {
             if let (Entry::Vacant(entry), 1..) = (columns.entry(column), rows) {
-                entry.insert(ColumnReader::new(file, group, column, &spec.columns[column].data_type)?);
+                entry.insert(open(column)?);
             }
         }
         let test = |filter: &Arc<dyn RowFilter>| Test {
@@ -58,19 +95,26 @@ impl GroupReader {
         Ok(Self {
             columns,
             tests,
-            offset: group_start(metadata) as i64,
+            offset: offset as i64,
             rows,
             next_row: 0,
+            end: rows,
+            later: Default::default(),
             window: BATCH_ROWS,
         })
     }
 
-    pub(super) fn next_batch(
+    /// Passes over all rows but these, which are in ascending order.
+    pub(crate) fn only(self, ranges: Vec<Range<usize>>) -> Self {
+        Self { end: 0, later: ranges.into_iter(), ..self }
+    }
+
+    pub(crate) fn next_batch(
         &mut self,
         spec: &ScanSpec,
         schema: &SchemaRef,
     ) -> Result<Option<RecordBatch>, Fault> {
-        while self.next_row < self.rows {
+        while self.has_rows() {
             let selection = self.next_selection()?;
             if selection.len() > 0 {
                 let mut arrays = read(&mut self.columns, &spec.projection, &selection)?;
@@ -84,13 +128,22 @@ impl GroupReader {
         Ok(None)
     }
 
+    fn has_rows(&mut self) -> bool {
+        if self.next_row == self.end
+            && let Some(range) = self.later.next()
+        {
+            (self.next_row, self.end) = (range.start, range.end);
+        }
+        self.next_row < self.end
+    }
+
     /// A window ends where any column's block does, so that no array is ever joined from two.
     fn next_selection(&mut self) -> Result<Selection, Fault> {
         let start = self.next_row;
         let block_end = self
             .columns
             .values_mut()
-            .try_fold(self.rows, |end, column| Ok::<_, Fault>(end.min(column.seek(start)?)))?;
+            .try_fold(self.end, |end, column| Ok::<_, Fault>(end.min(column.seek(start)?)))?;
         // A few rows more are better than a batch of just those.
         self.next_row =
             if block_end - start <= self.window + self.window / 4 { block_end } else { start + self.window };
@@ -109,7 +162,7 @@ impl GroupReader {
 impl Test {
     fn narrow(
         &mut self,
-        columns: &mut BTreeMap<usize, ColumnReader>,
+        columns: &mut BTreeMap<usize, impl Cursor>,
         selection: &mut Selection,
         group_rows: usize,
     ) -> Result<(), Fault> {
@@ -139,7 +192,7 @@ impl Test {
     /// The rows that pass, found from their keys alone, where the filter reads one column with a dictionary.
     fn look_up(
         &mut self,
-        columns: &mut BTreeMap<usize, ColumnReader>,
+        columns: &mut BTreeMap<usize, impl Cursor>,
         selection: &Selection,
         group_rows: usize,
     ) -> Result<Option<Vec<u32>>, Fault> {
@@ -183,7 +236,7 @@ fn retain(rows: impl ExactSizeIterator<Item = u32>, passes: impl Fn(u32) -> bool
 }
 
 fn read(
-    columns: &mut BTreeMap<usize, ColumnReader>,
+    columns: &mut BTreeMap<usize, impl Cursor>,
     wanted: &[usize],
     selection: &Selection,
 ) -> Result<Vec<ArrayRef>, Fault> {

@@ -1,0 +1,54 @@
+//! What a file's days and times mean, which depends on the program that wrote it.
+
+use std::collections::HashMap;
+
+use jiff::tz::TimeZone;
+
+use crate::AvroFormat;
+use crate::avro::{LEGACY_ZONES_KEY, PROLEPTIC_KEY, ZONE_KEY};
+use crate::typed::Fault;
+use crate::typed::calendar::{change_day, from_julian, local};
+use crate::value::parse_zone;
+
+pub(super) struct Clock {
+    is_julian: bool,
+    /// The zone whose wall clock an instant stands for.
+    zone: TimeZone,
+    legacy_zones: bool,
+}
+
+impl Clock {
+    pub(super) fn new(
+        notes: &HashMap<String, String>,
+        format: &AvroFormat,
+        own_zone: &TimeZone,
+    ) -> Result<Self, Fault> {
+        let flag = |key| notes.get(key).map(|value: &String| value.eq_ignore_ascii_case("true"));
+        // Spark changed its calendar in version 3, and marks the files in which it keeps the old one.
+        let is_new_spark =
+            notes.get("org.apache.spark.version").is_some_and(|version| !version.starts_with(['1', '2']));
+        let is_julian = match flag(PROLEPTIC_KEY) {
+            Some(is_proleptic) => !is_proleptic,
+            None if is_new_spark => notes.contains_key("org.apache.spark.legacyDateTime"),
+            None => !format.assume_proleptic,
+        };
+        let zone = match notes.get(ZONE_KEY) {
+            Some(name) => parse_zone(name)
+                .ok_or_else(|| Fault::Damaged(format!("its time zone {name:?} is unknown")))?,
+            None if format.skip_conversion => TimeZone::UTC,
+            None => own_zone.clone(),
+        };
+        let is_old = format.assume_legacy_zones && !notes.contains_key(ZONE_KEY) && !is_new_spark;
+        Ok(Self { is_julian, zone, legacy_zones: flag(LEGACY_ZONES_KEY).unwrap_or(is_old) })
+    }
+
+    pub(super) fn date(&self, days: i32) -> i32 {
+        if self.is_julian { from_julian(days) } else { days }
+    }
+
+    /// The wall clock that an instant stands for.
+    pub(super) fn time(&self, instant: i128) -> i128 {
+        let time = local(instant, &self.zone, self.legacy_zones);
+        if self.is_julian { change_day(time, from_julian) } else { time }
+    }
+}

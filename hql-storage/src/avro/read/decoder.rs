@@ -1,0 +1,281 @@
+//! Decodes values one row after another into columns, as the types that the file gives them.
+
+use std::mem::take;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, BooleanArray, Decimal128Array, NullArray, NullBufferBuilder, PrimitiveArray};
+use arrow::buffer::{Buffer, NullBuffer, OffsetBuffer};
+use arrow::datatypes::{
+    ArrowPrimitiveType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int32Type, Int64Type,
+};
+use hql_parser::{Column, HiveType};
+
+use super::clock::Clock;
+use super::{defaults, wire};
+use crate::avro::declare::hive_type;
+use crate::avro::schema::{Field, Kind, Schema};
+use crate::typed::numbers::{read_signed, signed};
+use crate::typed::{Fault, nest, present_names, strings};
+use crate::{SECONDS, arrow_type};
+
+pub(super) struct Decoder {
+    schema: Schema,
+    nulls: NullBufferBuilder,
+    /// For each row: its number, the bits of its float, its tag, or the length of its bytes or its items.
+    numbers: Vec<i64>,
+    decimals: Vec<i128>,
+    bytes: Vec<u8>,
+    /// An array's items, a map's keys and values, a union's choices, or the wanted fields of a record.
+    parts: Vec<Decoder>,
+    /// For a record: what to do for each field, and the name of each part.
+    steps: Vec<Step>,
+    names: Vec<String>,
+}
+
+enum Step {
+    Skip(Schema),
+    Read {
+        part: usize,
+    },
+    /// The file lacks the field, and this is its default.
+    Fill {
+        part: usize,
+        encoded: Vec<u8>,
+    },
+}
+
+impl Decoder {
+    /// Decodes the wanted fields of a file's records. `declared` is the table's schema.
+    pub(super) fn of_rows(
+        written: &Schema,
+        declared: Option<&Schema>,
+        renames: &[(String, String)],
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Self {
+        let mut decoder = Self::empty(written);
+        let declared = declared.map_or(&[][..], Schema::fields);
+        let is_free = |alias: &&String| declared.iter().all(|field| field.name != **alias);
+        let aliases = |field: &Field| -> Vec<_> {
+            field.aliases.iter().filter(is_free).map(|alias| (alias.clone(), field.name.clone())).collect()
+        };
+        let renames: Vec<_> = renames.iter().cloned().chain(declared.iter().flat_map(aliases)).collect();
+        let places = present_names(&renames, written.fields().iter().map(|field| field.name.as_str()));
+        let mut names = vec![None; written.fields().len()];
+        places
+            .iter()
+            .filter(|(name, _)| is_wanted(name))
+            .for_each(|(name, &place)| names[place] = Some(name));
+
+        for (field, name) in written.fields().iter().zip(names) {
+            let step = match name {
+                Some(name) => {
+                    let declared =
+                        declared.iter().find(|field| field.name == *name).map(|field| &field.schema);
+                    Step::Read { part: decoder.add_field(name, Self::new(&field.schema, declared)) }
+                }
+                None => Step::Skip(field.schema.clone()),
+            };
+            decoder.steps.push(step);
+        }
+        for field in
+            declared.iter().filter(|field| is_wanted(&field.name) && !places.contains_key(&field.name))
+        {
+            if let Some(encoded) =
+                field.default.as_ref().and_then(|value| defaults::encode(value, &field.schema))
+            {
+                let part = decoder.add_field(&field.name, Self::new(&field.schema, None));
+                decoder.steps.push(Step::Fill { part, encoded });
+            }
+        }
+        decoder
+    }
+
+    fn new(written: &Schema, declared: Option<&Schema>) -> Self {
+        let inner = |index: usize| match &declared?.kind {
+            Kind::Array(part) | Kind::Map(part) => Some(&**part),
+            Kind::Union(choices) => choices.get(index),
+            _ => None,
+        };
+        let parts = match &written.kind {
+            Kind::Record(_) => return Self::of_rows(written, declared, &[], &|_| true),
+            Kind::Array(item) => vec![Self::new(item, inner(0))],
+            Kind::Map(value) => vec![Self::empty(&Schema::plain(Kind::String)), Self::new(value, inner(0))],
+            Kind::Union(choices) => {
+                (0..).zip(choices).map(|(tag, choice)| Self::new(choice, inner(tag))).collect()
+            }
+            _ => Vec::new(),
+        };
+        Self { parts, ..Self::empty(written) }
+    }
+
+    fn empty(schema: &Schema) -> Self {
+        Self {
+            schema: schema.clone(),
+            nulls: NullBufferBuilder::new(0),
+            numbers: Vec::new(),
+            decimals: Vec::new(),
+            bytes: Vec::new(),
+            parts: Vec::new(),
+            steps: Vec::new(),
+            names: Vec::new(),
+        }
+    }
+
+    fn add_field(&mut self, name: &str, decoder: Self) -> usize {
+        self.names.push(name.to_owned());
+        self.parts.push(decoder);
+        self.parts.len() - 1
+    }
+
+    /// Takes one value off the front of `bytes`; `None` if they are invalid.
+    pub(super) fn read(&mut self, bytes: &mut &[u8]) -> Option<()> {
+        let Some(choice) = wire::choice(bytes, &self.schema)? else {
+            self.add_null();
+            return Some(());
+        };
+        let mut keep = |value: &[u8]| {
+            self.bytes.extend_from_slice(value);
+            value.len() as i64
+        };
+        let number = match &self.schema.kind {
+            Kind::Null => 0,
+            Kind::Boolean => i64::from(*bytes.split_off_first()?),
+            Kind::Int | Kind::Long | Kind::Date | Kind::Timestamp { .. } => read_signed(bytes)?,
+            Kind::Float => u32::from_le_bytes(*bytes.split_off(..4)?.first_chunk()?).into(),
+            Kind::Double => i64::from_le_bytes(*bytes.split_off(..8)?.first_chunk()?),
+            Kind::Bytes { size } => keep(wire::slice(bytes, *size)?),
+            Kind::String | Kind::Char(_) | Kind::Varchar(_) => keep(wire::slice(bytes, None)?),
+            Kind::Enum(symbols) => keep(symbols.get(usize::try_from(read_signed(bytes)?).ok()?)?.as_bytes()),
+            Kind::Decimal { size, .. } => {
+                self.decimals.push(signed(wire::slice(bytes, *size)?));
+                0
+            }
+            Kind::Array(_) | Kind::Map(_) => {
+                let before = self.parts[0].numbers.len();
+                wire::items(bytes, |bytes| self.parts.iter_mut().try_for_each(|part| part.read(bytes)))?;
+                (self.parts[0].numbers.len() - before) as i64
+            }
+            Kind::Record(_) => {
+                for step in &self.steps {
+                    match step {
+                        Step::Skip(schema) => wire::skip(bytes, schema)?,
+                        Step::Read { part } => self.parts[*part].read(bytes)?,
+                        Step::Fill { part, encoded } => self.parts[*part].read(&mut &encoded[..])?,
+                    }
+                }
+                0
+            }
+            Kind::Union(_) => {
+                self.parts.get_mut(choice)?.read(bytes)?;
+                let others = self.parts.iter_mut().enumerate().filter(|(tag, _)| *tag != choice);
+                others.for_each(|(_, other)| other.add_null());
+                choice as i64
+            }
+        };
+        self.numbers.push(number);
+        self.nulls.append_non_null();
+        Some(())
+    }
+
+    fn add_null(&mut self) {
+        self.numbers.push(0);
+        self.nulls.append_null();
+        match self.schema.kind {
+            Kind::Decimal { .. } => self.decimals.push(0),
+            Kind::Record(_) | Kind::Union(_) => self.parts.iter_mut().for_each(Self::add_null),
+            _ => {}
+        }
+    }
+
+    /// Takes the values that have been read, with their type.
+    pub(super) fn finish(&mut self, clock: &Clock) -> Result<(ArrayRef, HiveType), Fault> {
+        let rows = self.numbers.len();
+        let (numbers, nulls) =
+            (std::mem::replace(&mut self.numbers, Vec::with_capacity(rows)), self.nulls.finish());
+        let too_long = || Fault::damaged("a block has over 2 GB of strings or items in one column");
+        let mut data_type = hive_type(&self.schema.kind);
+        let values: ArrayRef = match self.schema.kind {
+            Kind::Null => Arc::new(NullArray::new(rows)),
+            Kind::Boolean => {
+                Arc::new(BooleanArray::new(numbers.iter().map(|byte| *byte != 0).collect(), nulls))
+            }
+            Kind::Int => Arc::new(each::<Int32Type>(&numbers, nulls, |number| number as i32)),
+            Kind::Long => Arc::new(PrimitiveArray::<Int64Type>::new(numbers.into(), nulls)),
+            Kind::Float => Arc::new(each::<Float32Type>(&numbers, nulls, |bits| f32::from_bits(bits as u32))),
+            Kind::Double => {
+                Arc::new(each::<Float64Type>(&numbers, nulls, |bits| f64::from_bits(bits as u64)))
+            }
+            Kind::Date => Arc::new(each::<Date32Type>(&numbers, nulls, |days| clock.date(days as i32))),
+            Kind::Timestamp { nanos_per_unit, is_instant } => {
+                let times = each::<Decimal128Type>(&numbers, nulls, |units| {
+                    match i128::from(units) * nanos_per_unit {
+                        instant if is_instant => clock.time(instant),
+                        wall_clock => wall_clock,
+                    }
+                });
+                Arc::new(times.with_data_type(SECONDS))
+            }
+            Kind::Decimal { precision, .. } => {
+                let decimals = Decimal128Array::new(take(&mut self.decimals).into(), nulls);
+                Arc::new(
+                    decimals.null_if_overflow_precision(precision).with_data_type(arrow_type(&data_type)),
+                )
+            }
+            Kind::Bytes { .. } | Kind::String | Kind::Char(_) | Kind::Varchar(_) | Kind::Enum(_) => {
+                let ranges = numbers.iter().scan(0, |end, &length| {
+                    *end += length as usize;
+                    Some(*end - length as usize..*end)
+                });
+                let values = strings::from_ranges(&Buffer::from(take(&mut self.bytes)), ranges, rows, nulls);
+                let values = values.ok_or_else(too_long)?;
+                if data_type == HiveType::Binary {
+                    Arc::new(values)
+                } else {
+                    // Nothing has cut or trimmed these to suit a CHAR or a VARCHAR.
+                    data_type = HiveType::String;
+                    Arc::new(strings::from_bytes(values))
+                }
+            }
+            Kind::Array(_) | Kind::Map(_) if numbers.iter().sum::<i64>() > i32::MAX.into() => {
+                return Err(too_long());
+            }
+            Kind::Array(_) | Kind::Map(_) | Kind::Record(_) | Kind::Union(_) => {
+                return self.finish_nested(&numbers, nulls, clock);
+            }
+        };
+        Ok((values, data_type))
+    }
+
+    fn finish_nested(
+        &mut self,
+        numbers: &[i64],
+        nulls: Option<NullBuffer>,
+        clock: &Clock,
+    ) -> Result<(ArrayRef, HiveType), Fault> {
+        let parts = self.parts.iter_mut().map(|part| part.finish(clock));
+        let (mut parts, mut types): (Vec<_>, Vec<_>) = parts.collect::<Result<_, _>>()?;
+        let offsets = || Some(OffsetBuffer::from_lengths(numbers.iter().map(|&length| length as usize)));
+        let (data_type, offsets) = match self.schema.kind {
+            Kind::Array(_) => (HiveType::Array(types.remove(0).into()), offsets()),
+            Kind::Map(_) => (HiveType::Map(HiveType::String.into(), types.remove(1).into()), offsets()),
+            Kind::Union(_) => {
+                parts.insert(0, Arc::new(each::<Int8Type>(numbers, nulls.clone(), |tag| tag as i8)));
+                (HiveType::Union(types), None)
+            }
+            _ => {
+                let fields =
+                    self.names.iter().zip(types).map(|(name, data_type)| Column::new(name, data_type));
+                (HiveType::Struct(fields.collect()), None)
+            }
+        };
+        Ok((nest(&data_type, offsets, parts, nulls, numbers.len())?, data_type))
+    }
+}
+
+fn each<T: ArrowPrimitiveType>(
+    numbers: &[i64],
+    nulls: Option<NullBuffer>,
+    value: impl Fn(i64) -> T::Native,
+) -> PrimitiveArray<T> {
+    PrimitiveArray::new(numbers.iter().map(|&number| value(number)).collect(), nulls)
+}

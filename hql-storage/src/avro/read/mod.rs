@@ -1,0 +1,143 @@
+//! Reads the blocks of a split. Fields that no one asked for are passed over, not built.
+
+mod clock;
+mod decoder;
+mod defaults;
+mod wire;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, AsArray, new_null_array};
+use hql_parser::{Column, HiveType};
+
+use self::clock::Clock;
+use self::decoder::Decoder;
+use super::container::{Container, SCHEMA_KEY};
+use super::schema::Schema;
+use super::{NAME, declare};
+use crate::typed::group::{Cursor, GroupReader, Selection};
+use crate::typed::{self, Evolution, Fault, guarded};
+use crate::{AvroFormat, Batches, Result, ScanSpec, Source, Split, arrow_type};
+
+/// Blocks are decoded together until they have this many rows or bytes.
+const BATCH_ROWS: usize = 6144;
+const BATCH_BYTES: usize = 4 << 20;
+
+impl AvroFormat {
+    pub(crate) fn open(&self, split: Split, spec: &ScanSpec) -> Result<Batches> {
+        // Hive leaves empty files behind, for buckets with no rows.
+        if split.source.size() == 0 {
+            return Ok(Box::new(std::iter::empty()));
+        }
+        let (path, declared) = (split.source.path(), self.table_schema()?);
+        guarded(path, NAME, || {
+            let container = Container::open(split.source.clone(), split.range.clone())?;
+            let wanted = spec.filters.iter().flat_map(|filter| filter.columns()).chain(&spec.projection);
+            let wanted: Vec<_> = wanted.map(|&column| spec.columns[column].name.to_lowercase()).collect();
+            let is_wanted = |name: &str| wanted.iter().any(|wanted| wanted == name);
+            let rows =
+                Decoder::of_rows(&schema_of(&container)?, declared.as_ref(), &self.renames, &is_wanted);
+            let clock = Clock::new(&container.notes, self, &spec.zone)?;
+            let mut reader = Reader { container, rows, clock, buffer: Vec::new() };
+            Ok(typed::batches(path, NAME, spec, move |spec| reader.next_group(spec)))
+        })
+    }
+
+    /// Takes every block to be like the first.
+    pub(crate) fn estimate_rows(&self, file: Split) -> Result<u64> {
+        let size = file.source.size();
+        if size == 0 {
+            return Ok(0);
+        }
+        guarded(file.source.path(), NAME, || {
+            let Some(first) = Container::open(file.source.clone(), 0..size)?.next_block()? else {
+                return Ok(0);
+            };
+            Ok(first.rows.saturating_mul(size - first.offset) / (first.bytes.len() as u64 + 18))
+        })
+    }
+
+    /// A column for each field of a file's records.
+    pub fn columns_of(source: Arc<dyn Source>) -> Result<Vec<Column>> {
+        guarded(source.path(), NAME, || {
+            Ok(declare::columns(schema_of(&Container::open(source.clone(), 0..0)?)?.fields()))
+        })
+    }
+}
+
+fn schema_of(container: &Container) -> Result<Schema, Fault> {
+    let text = container.notes.get(SCHEMA_KEY).ok_or_else(|| Fault::damaged("it has no schema"))?;
+    Schema::parse(text).map_err(|reason| Fault::Damaged(format!("its schema cannot be used: {reason}")))
+}
+
+struct Reader {
+    container: Container,
+    rows: Decoder,
+    clock: Clock,
+    buffer: Vec<u8>,
+}
+
+impl Reader {
+    fn next_group(&mut self, spec: &ScanSpec) -> Result<Option<GroupReader<Decoded>>, Fault> {
+        let (mut start, mut rows, mut bytes) = (None, 0, 0);
+        while let Some(block) = self.container.next_block()? {
+            start.get_or_insert(block.offset);
+            let mut plain = self.container.expand(&block, &mut self.buffer)?;
+            bytes += plain.len();
+            let count = wire::plausible(block.rows, plain);
+            let decoded = count.and_then(|count| (0..count).try_for_each(|_| self.rows.read(&mut plain)));
+            if decoded.is_none() || !plain.is_empty() {
+                return Err(Fault::Damaged(format!(
+                    "the rows at byte {} do not match its schema",
+                    block.offset
+                )));
+            }
+            rows += block.rows as usize;
+            // A group has one offset.
+            if rows >= BATCH_ROWS || bytes >= BATCH_BYTES || spec.offsets {
+                break;
+            }
+        }
+        let Some(start) = start else { return Ok(None) };
+        let (values, row_type) = self.rows.finish(&self.clock)?;
+        let fields = if let HiveType::Struct(fields) = &row_type { &fields[..] } else { &[] };
+        let open = |column: usize| {
+            let column = spec.columns[column].clone();
+            let found = fields.iter().position(|field| field.name == column.name.to_lowercase());
+            let values = found
+                .map(|index| (values.as_struct().column(index).clone(), fields[index].data_type.clone()));
+            Ok(Decoded {
+                values,
+                rows,
+                evolution: Evolution { column, zone: spec.zone.clone(), by_position: false },
+            })
+        };
+        GroupReader::new(spec, rows, start, open).map(Some)
+    }
+}
+
+/// One declared column of some blocks.
+struct Decoded {
+    /// As the file types them, unless it lacks the column.
+    values: Option<(ArrayRef, HiveType)>,
+    rows: usize,
+    evolution: Evolution,
+}
+
+impl Cursor for Decoded {
+    fn seek(&mut self, _: usize) -> Result<usize, Fault> {
+        Ok(self.rows)
+    }
+
+    fn read(&mut self, selection: &Selection) -> Result<ArrayRef, Fault> {
+        match &self.values {
+            Some((values, found)) => self.evolution.apply(selection.pick(values, 0)?, found),
+            None => Ok(new_null_array(&arrow_type(&self.evolution.column.data_type), selection.len())),
+        }
+    }
+
+    fn keys(&mut self, _: &Range<usize>) -> Result<Option<(&ArrayRef, &[u32])>, Fault> {
+        Ok(None)
+    }
+}

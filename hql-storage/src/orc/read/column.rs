@@ -1,0 +1,107 @@
+//! Walks one declared column of a stripe, a block of rows at a time. A block is decoded only if one of
+//! its rows is wanted, and the streams are not read before the first such block.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, AsArray, new_null_array};
+use arrow::compute::take;
+use arrow::datatypes::UInt32Type;
+
+use super::decoder::{Block, Decoder};
+use super::stripe::Stripe;
+use super::values::Rows;
+use crate::typed::group::{Cursor, Selection};
+use crate::typed::{Evolution, Fault};
+use crate::{ScanSpec, arrow_type};
+
+pub(super) struct ColumnReader {
+    stripe: Arc<Stripe>,
+    /// Among the declared columns.
+    index: usize,
+    evolution: Evolution,
+    decoder: Option<Decoder>,
+    /// The row at which the decoder stands.
+    next_row: usize,
+    /// The rows of the current block.
+    rows: Range<usize>,
+    /// `None` until the current block is decoded, and if the file lacks the column.
+    block: Option<Block>,
+    /// The stripe's dictionary, of the declared type.
+    dictionary: Option<ArrayRef>,
+}
+
+impl ColumnReader {
+    pub(super) fn new(stripe: &Arc<Stripe>, spec: &ScanSpec, index: usize) -> Self {
+        let column = spec.columns[index].clone();
+        let evolution = Evolution { column, zone: spec.zone.clone(), by_position: stripe.file.lacks_names };
+        let stripe = stripe.clone();
+        Self {
+            stripe,
+            index,
+            evolution,
+            decoder: None,
+            next_row: 0,
+            rows: 0..0,
+            block: None,
+            dictionary: None,
+        }
+    }
+
+    fn decode(&mut self) -> Result<(), Fault> {
+        let stripe = &*self.stripe;
+        let (None, Some(field)) = (&self.block, stripe.file.field(self.index)) else { return Ok(()) };
+        let decoder = match &mut self.decoder {
+            Some(decoder) => decoder,
+            unopened => unopened.insert(Decoder::new(stripe, field)?),
+        };
+        let group = self.rows.start / stripe.stride;
+        if self.next_row < stripe.group(group).start && decoder.can_seek(stripe) {
+            decoder.seek(stripe, group)?;
+            self.next_row = stripe.group(group).start;
+        }
+        while self.next_row < self.rows.start {
+            let end = stripe.block_end(self.next_row).min(self.rows.start);
+            decoder.read(&Rows::all(end - self.next_row))?;
+            self.next_row = end;
+        }
+        let mut block = decoder.read(&Rows::all(self.rows.len()))?;
+        self.next_row = self.rows.end;
+        if block.keys.is_some() {
+            block.values = match &self.dictionary {
+                Some(converted) => converted.clone(),
+                None => self.dictionary.insert(self.evolution.apply(block.values, &field.data_type)?).clone(),
+            };
+        }
+        self.block = Some(block);
+        Ok(())
+    }
+}
+
+impl Cursor for ColumnReader {
+    fn seek(&mut self, row: usize) -> Result<usize, Fault> {
+        if row >= self.rows.end {
+            (self.rows, self.block) = (row..self.stripe.block_end(row), None);
+        }
+        Ok(self.rows.end)
+    }
+
+    fn read(&mut self, selection: &Selection) -> Result<ArrayRef, Fault> {
+        self.decode()?;
+        match self.block.as_ref().zip(self.stripe.file.field(self.index)) {
+            Some((Block { values, keys: Some(keys) }, _)) => {
+                Ok(take(values, selection.pick(keys, self.rows.start)?.as_primitive::<UInt32Type>(), None)?)
+            }
+            Some((Block { values, keys: None }, field)) => {
+                self.evolution.apply(selection.pick(values, self.rows.start)?, &field.data_type)
+            }
+            None => Ok(new_null_array(&arrow_type(&self.evolution.column.data_type), selection.len())),
+        }
+    }
+
+    fn keys(&mut self, window: &Range<usize>) -> Result<Option<(&ArrayRef, &[u32])>, Fault> {
+        self.decode()?;
+        let Some(Block { values, keys: Some(keys) }) = &self.block else { return Ok(None) };
+        Ok(Some((values, &keys.values()[window.start - self.rows.start..][..window.len()])))
+    }
+}

@@ -1,0 +1,127 @@
+//! Decodes runs of integers, in both versions of ORC's encoding.
+
+use orc_rust::proto::column_encoding::Kind;
+
+use super::bytes::Runs;
+use super::input::Input;
+use crate::orc::WIDTHS;
+use crate::typed::numbers::{read_signed, read_varint, unzigzag};
+
+/// Eight values of any width lie within this many bytes, with room for a whole word at the last.
+const WINDOW: usize = 72;
+
+impl Runs<i64> {
+    pub(super) fn integers<const SIGNED: bool>(input: Input, encoding: Kind) -> Self {
+        match encoding {
+            Kind::Direct | Kind::Dictionary => Self::new(input, first_version::<SIGNED>),
+            Kind::DirectV2 | Kind::DictionaryV2 => Self::new(input, second_version::<SIGNED>),
+        }
+    }
+}
+
+fn value<const SIGNED: bool>(stored: u64) -> i64 {
+    if SIGNED { unzigzag(stored) } else { stored.cast_signed() }
+}
+
+fn first_version<const SIGNED: bool>(bytes: &mut &[u8], out: &mut Vec<i64>) -> Option<()> {
+    let header = bytes.split_off_first()?.cast_signed();
+    if header >= 0 {
+        let step = bytes.split_off_first()?.cast_signed();
+        progression(value::<SIGNED>(read_varint(bytes)?), step.into(), header as usize + 3, out);
+    }
+    for _ in header..0 {
+        out.push(value::<SIGNED>(read_varint(bytes)?));
+    }
+    Some(())
+}
+
+fn second_version<const SIGNED: bool>(bytes: &mut &[u8], out: &mut Vec<i64>) -> Option<()> {
+    let header = usize::from(*bytes.split_off_first()?);
+    if header >> 6 == 0 {
+        let repeated = value::<SIGNED>(big_endian(bytes, (header >> 3) + 1)?);
+        out.extend(std::iter::repeat_n(repeated, (header & 7) + 3));
+        return Some(());
+    }
+    let width_code = header >> 1 & 31;
+    let count = ((header & 1) << 8 | usize::from(*bytes.split_off_first()?)) + 1;
+    match header >> 6 {
+        1 => unpack(bytes, count, WIDTHS[width_code], out, value::<SIGNED>),
+        2 => patched(bytes, count, WIDTHS[width_code], out),
+        _ => {
+            let (first, step) = (value::<SIGNED>(read_varint(bytes)?), read_signed(bytes)?);
+            if width_code == 0 {
+                progression(first, step, count, out);
+                return Some(());
+            }
+            // The first step gives the direction of the others.
+            let (mut last, sign) = (first.wrapping_add(step), if step < 0 { -1 } else { 1 });
+            out.extend([first, last]);
+            let start = out.len();
+            unpack(bytes, count.checked_sub(2)?, WIDTHS[width_code], out, u64::cast_signed)?;
+            for step in &mut out[start..] {
+                last = last.wrapping_add(step.wrapping_mul(sign));
+                *step = last;
+            }
+            Some(())
+        }
+    }
+}
+
+fn progression(first: i64, step: i64, count: usize, out: &mut Vec<i64>) {
+    out.extend((0..count as i64).map(|index| first.wrapping_add(step.wrapping_mul(index))));
+}
+
+/// Narrow distances from a base, then the high bits of the few that are wider.
+fn patched(bytes: &mut &[u8], count: usize, width: usize, out: &mut Vec<i64>) -> Option<()> {
+    let header = big_endian(bytes, 2)? as usize;
+    let (base_bytes, patch_width) = ((header >> 13) + 1, WIDTHS[header >> 8 & 31]);
+    let (gap_width, patch_count) = ((header >> 5 & 7) + 1, header & 31);
+    let (base, sign_bit) = (big_endian(bytes, base_bytes)?, 1 << (8 * base_bytes - 1));
+    let base = if base & sign_bit == 0 { base.cast_signed() } else { -(base ^ sign_bit).cast_signed() };
+
+    let start = out.len();
+    unpack(bytes, count, width, out, u64::cast_signed)?;
+    let entry_width = WIDTHS.into_iter().find(|width| *width >= gap_width + patch_width)?;
+    let mut entries = Vec::new();
+    unpack(bytes, patch_count, entry_width, &mut entries, u64::cast_signed)?;
+    let mut place = start;
+    for entry in entries.into_iter().map(i64::cast_unsigned) {
+        place = place.checked_add((entry >> patch_width) as usize)?;
+        *out.get_mut(place)? |= (entry & ((1 << patch_width) - 1)).unbounded_shl(width as u32).cast_signed();
+    }
+    out[start..].iter_mut().for_each(|value| *value = value.wrapping_add(base));
+    Some(())
+}
+
+fn big_endian(bytes: &mut &[u8], length: usize) -> Option<u64> {
+    Some(bytes.split_off(..length)?.iter().fold(0, |value, &byte| value << 8 | u64::from(byte)))
+}
+
+/// Appends `count` values of `width` bits each, packed from the highest bit of each byte down.
+#[inline]
+fn unpack(
+    bytes: &mut &[u8],
+    count: usize,
+    width: usize,
+    out: &mut Vec<i64>,
+    finish: impl Fn(u64) -> i64,
+) -> Option<()> {
+    let (mut source, padded) = (*bytes, &mut Vec::new());
+    let packed = bytes.split_off(..(count * width).div_ceil(8))?;
+    if bytes.len() < WINDOW {
+        *padded = [packed, &[0; WINDOW]].concat();
+        source = padded;
+    }
+    let end = out.len() + count;
+    for group in 0..count.div_ceil(8) {
+        let window: &[u8; WINDOW] = source.get(group * width..)?.first_chunk()?;
+        out.extend_from_slice(&std::array::from_fn::<_, 8, _>(|index| {
+            let bit = index * width;
+            // The mask changes nothing, and shows the compiler that the word is in the window.
+            let word = window[(bit / 8) & 63..].first_chunk().map_or(0, |word| u64::from_be_bytes(*word));
+            finish(word << (bit % 8) >> (64 - width))
+        }));
+    }
+    out.truncate(end);
+    Some(())
+}

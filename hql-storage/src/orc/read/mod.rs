@@ -1,0 +1,64 @@
+//! Reads the stripes of a split: only the columns that are named, and filters first.
+
+mod bytes;
+mod column;
+mod decoder;
+mod file;
+mod input;
+mod integers;
+mod statistics;
+mod stripe;
+mod values;
+
+use std::sync::Arc;
+
+use hql_parser::Column;
+
+use self::column::ColumnReader;
+use self::file::{File, Tail};
+use self::stripe::Stripe;
+use super::NAME;
+use crate::typed::group::GroupReader;
+use crate::typed::{self, Fault, guarded};
+use crate::{Batches, OrcFormat, Result, ScanSpec, Source, Split};
+
+impl OrcFormat {
+    pub(crate) fn open(&self, split: Split, spec: &ScanSpec) -> Result<Batches> {
+        // Hive leaves empty files behind, for buckets with no rows.
+        if split.source.size() == 0 {
+            return Ok(Box::new(std::iter::empty()));
+        }
+        let path = split.source.path();
+        guarded(path, NAME, || {
+            let file = Arc::new(File::open(split.source.clone(), self, spec)?);
+            let stripes = file.stripes_starting_in(&split.range);
+            let mut stripes = statistics::stripes_worth_reading(&file, spec, stripes).into_iter();
+            Ok(typed::batches(path, NAME, spec, move |spec| {
+                stripes.next().map(|stripe| open_stripe(&file, stripe, spec)).transpose()
+            }))
+        })
+    }
+
+    pub(crate) fn estimate_rows(&self, file: Split) -> Result<u64> {
+        if file.source.size() == 0 {
+            return Ok(0);
+        }
+        guarded(file.source.path(), NAME, || Ok(Tail::read(file.source.clone())?.footer.number_of_rows))
+    }
+
+    /// A column for each top-level field of a file.
+    pub fn columns_of(source: Arc<dyn Source>) -> Result<Vec<Column>> {
+        guarded(source.path(), NAME, || Ok(Tail::read(source.clone())?.root.fields().to_vec()))
+    }
+}
+
+fn open_stripe(file: &Arc<File>, index: usize, spec: &ScanSpec) -> Result<GroupReader<ColumnReader>, Fault> {
+    let stripe = Arc::new(Stripe::open(file.clone(), index)?);
+    let offset = file.tail.footer.stripes[index].offset();
+    let reader =
+        GroupReader::new(spec, stripe.rows, offset, |column| Ok(ColumnReader::new(&stripe, spec, column)))?;
+    Ok(match statistics::rows_worth_reading(&stripe, spec) {
+        Some(rows) => reader.only(rows),
+        None => reader,
+    })
+}

@@ -1,0 +1,101 @@
+//! Compresses and expands whole blocks, with no frame around them but the codec's own.
+
+use std::io::{self, Read, Write};
+
+use flate2::{Decompress, FlushDecompress, Status};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BlockCodec {
+    /// Without zlib's header and checksum.
+    Deflate,
+    Snappy,
+    Zstd,
+    Lz4,
+    /// Only expanded.
+    Lzo,
+    Bzip2,
+}
+
+/// Deflate's higher levels take several times as long, for a few percent of encoded columns.
+const DEFLATE_LEVEL: u32 = 2;
+/// The most bytes that one byte of Snappy or LZ4 can stand for.
+const GREATEST_RATIO: usize = 255;
+
+impl BlockCodec {
+    pub(crate) fn compress(self, plain: &[u8]) -> io::Result<Vec<u8>> {
+        match self {
+            Self::Deflate => {
+                let level = flate2::Compression::new(DEFLATE_LEVEL);
+                let mut encoder = flate2::write::DeflateEncoder::new(Vec::new(), level);
+                encoder.write_all(plain)?;
+                encoder.finish()
+            }
+            Self::Snappy => Ok(snap::raw::Encoder::new().compress_vec(plain)?),
+            Self::Zstd => zstd::bulk::compress(plain, zstd::DEFAULT_COMPRESSION_LEVEL),
+            Self::Lz4 => {
+                let mut block = vec![0; lz4_flex::block::get_maximum_output_size(plain.len())];
+                let length = lz4_flex::block::compress_into(plain, &mut block).map_err(invalid)?;
+                block.truncate(length);
+                Ok(block)
+            }
+            Self::Lzo => Err(io::ErrorKind::Unsupported.into()),
+            Self::Bzip2 => {
+                let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::default());
+                encoder.write_all(plain)?;
+                encoder.finish()
+            }
+        }
+    }
+
+    /// Appends what a block holds, which may be no more than `limit` bytes. A size that the block merely
+    /// claims is never allocated.
+    pub(crate) fn expand(self, block: &[u8], limit: usize, out: &mut Vec<u8>) -> io::Result<()> {
+        let start = out.len();
+        let plausible = limit.min(block.len().saturating_mul(GREATEST_RATIO));
+        match self {
+            Self::Deflate => inflate(block, limit, out)?,
+            Self::Snappy => {
+                out.resize(start + snap::raw::decompress_len(block)?.min(plausible), 0);
+                snap::raw::Decoder::new().decompress(block, &mut out[start..])?;
+            }
+            Self::Zstd => match zstd::zstd_safe::get_frame_content_size(block) {
+                Ok(Some(size)) if size <= plausible as u64 => {
+                    out.resize(start + size as usize, 0);
+                    zstd::bulk::decompress_to_buffer(block, &mut out[start..])?;
+                }
+                _ => drop(zstd::Decoder::with_buffer(block)?.take(limit as u64 + 1).read_to_end(out)?),
+            },
+            Self::Lz4 => {
+                out.resize(start + plausible, 0);
+                let length = lz4_flex::block::decompress_into(block, &mut out[start..]).map_err(invalid)?;
+                out.truncate(start + length);
+            }
+            Self::Lzo => out.extend(lzokay_native::decompress_all(block, None).map_err(invalid)?),
+            Self::Bzip2 => {
+                drop(bzip2::bufread::BzDecoder::new(block).take(limit as u64 + 1).read_to_end(out)?)
+            }
+        }
+        if out.len() - start > limit { Err(invalid(format!("it holds over {limit} bytes"))) } else { Ok(()) }
+    }
+}
+
+/// Inflates straight into `out`, and stops soon after `limit`.
+fn inflate(block: &[u8], limit: usize, out: &mut Vec<u8>) -> io::Result<()> {
+    let mut inflater = Decompress::new(false);
+    while inflater.total_out() <= limit as u64 {
+        let written = inflater.total_out();
+        out.reserve((8 * block.len()).max(written as usize).min(limit) + 1024);
+        let rest = &block[inflater.total_in() as usize..];
+        if inflater.decompress_vec(rest, out, FlushDecompress::None)? == Status::StreamEnd {
+            break;
+        }
+        if inflater.total_out() == written {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+    Ok(())
+}
+
+fn invalid(reason: impl ToString) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, reason.to_string())
+}
