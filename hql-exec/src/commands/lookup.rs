@@ -173,8 +173,9 @@ impl Session {
                 .chain(storage.serde_properties.keys())
                 .any(|key| key.eq_ignore_ascii_case(name))
         };
-        let settings =
-            self.settings().changed().filter(|(name, _)| (is_encoding_option(name) || RecordFormat::SETTINGS.contains(name)) && !is_given(name));
+        let settings = self.settings().changed().filter(|(name, _)| {
+            (is_encoding_option(name) || RecordFormat::SETTINGS.contains(name)) && !is_given(name)
+        });
         let mut properties = table_properties.clone();
         properties.extend(settings.map(|(name, value)| (name.to_owned(), value.to_owned())));
         resolve_format(storage, &properties)

@@ -63,7 +63,7 @@ impl BlockCodec {
                     out.resize(start + size as usize, 0);
                     zstd::bulk::decompress_to_buffer(block, &mut out[start..])?;
                 }
-                _ => drop(zstd::Decoder::with_buffer(block)?.take(limit as u64 + 1).read_to_end(out)?),
+                _ => drain(zstd::Decoder::with_buffer(block)?, limit, out)?,
             },
             Self::Lz4 => {
                 out.resize(start + plausible, 0);
@@ -71,12 +71,14 @@ impl BlockCodec {
                 out.truncate(start + length);
             }
             Self::Lzo => out.extend(lzokay_native::decompress_all(block, None).map_err(invalid)?),
-            Self::Bzip2 => {
-                drop(bzip2::bufread::BzDecoder::new(block).take(limit as u64 + 1).read_to_end(out)?)
-            }
+            Self::Bzip2 => drain(bzip2::bufread::BzDecoder::new(block), limit, out)?,
         }
         if out.len() - start > limit { Err(invalid(format!("it holds over {limit} bytes"))) } else { Ok(()) }
     }
+}
+
+fn drain(decoder: impl Read, limit: usize, out: &mut Vec<u8>) -> io::Result<()> {
+    decoder.take(limit as u64 + 1).read_to_end(out).map(drop)
 }
 
 /// Inflates straight into `out`, and stops soon after `limit`.
