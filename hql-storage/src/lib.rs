@@ -42,7 +42,7 @@ pub use avro::{AvroCodec, AvroFormat};
 pub use error::{Error, Result};
 pub use format::{
     BatchWriter, Batches, ColumnRanges, FileFormat, Finding, FindingKind, Findings, Fit, GroupFilter,
-    MemorySource, Properties, RowFilter, Sample, ScanSpec, Source, Split, TextCodec, WriteSpec,
+    HadoopCodec, MemorySource, Properties, RowFilter, Sample, ScanSpec, Source, Split, WriteSpec,
     utf16_to_utf8,
 };
 pub use location::Location;

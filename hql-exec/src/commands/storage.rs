@@ -2,7 +2,8 @@
 //!
 //! A table may be declared in any of Hive's formats. One that hql cannot read fails when its rows are used.
 
-use hql_catalog::{Buckets, Properties, Skew, SortColumn, Storage, Table};
+use hql_catalog::{Buckets, Partition, Properties, Skew, SortColumn, Storage, Table};
+use hql_parser::Column;
 use hql_parser::ast::{self, Delimiters, RowFormat, StoredAs};
 use hql_storage::FileFormat;
 
@@ -159,6 +160,26 @@ impl Session {
             None => {}
         }
         Ok(storage)
+    }
+
+    /// Fails if the files of a table, or of one partition, hold binary values that `new` columns would misread.
+    pub(crate) fn check_retyping(
+        &self,
+        table: &Table,
+        partition: Option<&Partition>,
+        new: &[Column],
+    ) -> Result<()> {
+        let Ok(FileFormat::Records(format)) = self.file_format(table, partition) else { return Ok(()) };
+        let (old, folder) = match partition {
+            Some(partition) => (partition.columns(table), self.partition_location(table, partition)?),
+            None => (&table.columns[..], self.table_location(table)?),
+        };
+        if old.iter().zip(new).any(|(old, new)| old.data_type != new.data_type) {
+            for file in self.store().data_files(&folder)? {
+                format.check_retyping(old, new, &|| self.store().open(&file.location))?;
+            }
+        }
+        Ok(())
     }
 
     fn bind_delimiters(&self, delimiters: &Delimiters) -> Properties {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use hql_parser::Column;
 use hql_storage::hash::Version;
-use hql_storage::{FileFormat, Location, TextCodec, WriteSpec};
+use hql_storage::{FileFormat, HadoopCodec, Location, WriteSpec};
 
 use crate::{Error, Result, Session};
 
@@ -90,8 +90,8 @@ impl Session {
         let partition_limits =
             ["hive.exec.max.dynamic.partitions", "hive.exec.max.dynamic.partitions.pernode"];
         let codec = match &format {
-            FileFormat::Records(records) if !records.is_text() => self.output_codec(TextCodec::Deflate)?,
-            FileFormat::Text(_) | FileFormat::Records(_) => self.output_codec(TextCodec::Gzip)?,
+            FileFormat::Records(records) if !records.is_text() => self.output_codec(HadoopCodec::Deflate)?,
+            FileFormat::Text(_) | FileFormat::Records(_) => self.output_codec(HadoopCodec::Gzip)?,
             _ => None,
         };
         Ok(Job {
@@ -109,7 +109,7 @@ impl Session {
         })
     }
 
-    fn output_codec(&self, default: TextCodec) -> Result<Option<TextCodec>> {
+    fn output_codec(&self, default: HadoopCodec) -> Result<Option<HadoopCodec>> {
         if !self.settings().bool("hive.exec.compress.output") {
             return Ok(None);
         }
@@ -117,7 +117,7 @@ impl Session {
         let Some(class) = names.iter().find_map(|name| self.settings().get(name)) else {
             return Ok(Some(default));
         };
-        TextCodec::of_class(class).map(Some).ok_or_else(|| {
+        HadoopCodec::of_class(class).map(Some).ok_or_else(|| {
             Error::unsupported(format!("Writing with {}", class.trim()))
                 .with_help("use GzipCodec, DefaultCodec, BZip2Codec, ZStandardCodec, SnappyCodec or Lz4Codec")
         })

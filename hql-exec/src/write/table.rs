@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use datafusion::logical_expr::LogicalPlan;
 use hql_catalog::{Buckets, Edit, KeyFilter, Layout, Partition, Table};
+use hql_storage::Location;
 use hql_storage::hash::Version;
-use hql_storage::{FileFormat, Location};
 
 use super::Mode;
 use super::job::{Bucketing, Job, StagedFile};
@@ -124,12 +124,9 @@ impl Session {
             .iter()
             .filter(|(_, partition)| reach.mode == Mode::Append && partition.layout.is_some())
         {
-            let format = self.file_format(table, Some(partition)).and_then(|format| {
-                if let FileFormat::Records(records) = &format {
-                    records.check_retyping(partition.columns(table), &table.columns)?;
-                }
-                Ok(format)
-            });
+            let format = self
+                .check_retyping(table, Some(partition), &table.columns)
+                .and_then(|()| self.file_format(table, Some(partition)));
             job.other_formats.insert(dynamic.clone(), format.map_err(|error| error.to_string()));
         }
         Ok(job)

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 
 /// The compression of a text file, or of the blocks of a SequenceFile or an RCFile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TextCodec {
+pub enum HadoopCodec {
     Gzip,
     /// zlib: Hadoop's `DefaultCodec`.
     Deflate,
@@ -26,7 +26,7 @@ pub enum TextCodec {
 const UNSUPPORTED: [(&str, &str); 4] =
     [(".lzo", "LZO"), (".lzo_deflate", "LZO"), (".xz", "xz"), (".zip", "zip")];
 
-impl TextCodec {
+impl HadoopCodec {
     /// Every codec.
     pub const ALL: [Self; 6] = [Self::Gzip, Self::Deflate, Self::Bzip2, Self::Zstd, Self::Snappy, Self::Lz4];
 
@@ -98,15 +98,15 @@ pub(crate) enum Encoder<W: Write> {
 }
 
 impl<W: Write> Encoder<W> {
-    pub fn new(out: W, codec: Option<TextCodec>) -> io::Result<Self> {
+    pub fn new(out: W, codec: Option<HadoopCodec>) -> io::Result<Self> {
         Ok(match codec {
             None => Self::Plain(out),
-            Some(TextCodec::Gzip) => Self::Gzip(GzEncoder::new(out, Default::default())),
-            Some(TextCodec::Deflate) => Self::Deflate(ZlibEncoder::new(out, Default::default())),
-            Some(TextCodec::Bzip2) => Self::Bzip2(BzEncoder::new(out, Default::default())),
-            Some(TextCodec::Zstd) => Self::Zstd(zstd::Encoder::new(out, zstd::DEFAULT_COMPRESSION_LEVEL)?),
-            Some(TextCodec::Snappy) => Self::Framed(FrameWriter::new(Framed::Snappy, out)),
-            Some(TextCodec::Lz4) => Self::Framed(FrameWriter::new(Framed::Lz4, out)),
+            Some(HadoopCodec::Gzip) => Self::Gzip(GzEncoder::new(out, Default::default())),
+            Some(HadoopCodec::Deflate) => Self::Deflate(ZlibEncoder::new(out, Default::default())),
+            Some(HadoopCodec::Bzip2) => Self::Bzip2(BzEncoder::new(out, Default::default())),
+            Some(HadoopCodec::Zstd) => Self::Zstd(zstd::Encoder::new(out, zstd::DEFAULT_COMPRESSION_LEVEL)?),
+            Some(HadoopCodec::Snappy) => Self::Framed(FrameWriter::new(Framed::Snappy, out)),
+            Some(HadoopCodec::Lz4) => Self::Framed(FrameWriter::new(Framed::Lz4, out)),
         })
     }
 

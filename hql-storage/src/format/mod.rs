@@ -16,7 +16,7 @@ use arrow::array::RecordBatch;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use codec::Encoder;
-pub use codec::TextCodec;
+pub use codec::HadoopCodec;
 pub use findings::{Finding, FindingKind, Findings};
 pub use fit::{Fit, Sample, utf16_to_utf8};
 pub(crate) use sieve::{RawRows, Sieve};
@@ -117,6 +117,6 @@ impl FileFormat {
     pub fn suffix(&self, spec: &WriteSpec) -> &'static str {
         let is_text =
             matches!(self, Self::Text(_)) || matches!(self, Self::Records(records) if records.is_text());
-        spec.codec.filter(|_| is_text).map_or("", TextCodec::suffix)
+        spec.codec.filter(|_| is_text).map_or("", HadoopCodec::suffix)
     }
 }

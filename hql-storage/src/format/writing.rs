@@ -6,7 +6,7 @@ use arrow::array::RecordBatch;
 use hql_parser::Column;
 use jiff::tz::TimeZone;
 
-use crate::{Result, TextCodec};
+use crate::{HadoopCodec, Result};
 
 /// The columns to write, and the choices that belong to a statement rather than to a table.
 #[derive(Clone, Debug)]
@@ -16,7 +16,7 @@ pub struct WriteSpec {
     /// The zone in which text shows a `TIMESTAMP WITH LOCAL TIME ZONE`.
     pub zone: TimeZone,
     /// How text, a SequenceFile or an RCFile is compressed.
-    pub codec: Option<TextCodec>,
+    pub codec: Option<HadoopCodec>,
 }
 
 impl WriteSpec {

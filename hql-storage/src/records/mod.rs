@@ -7,6 +7,7 @@
 mod block;
 mod containers;
 mod options;
+mod retyping;
 mod scan;
 mod serdes;
 mod wire;
@@ -21,6 +22,7 @@ use hql_parser::Column;
 
 use self::containers::{HadoopFile, Kind, Lines, RcScanner, SequenceReader};
 use self::options::{Container, SerDe};
+use self::retyping::Retyping;
 use self::scan::Scanner;
 use crate::text::shared::{Input, Preamble, Reporter};
 use crate::{Batches, Error, Fit, Result, Sample, ScanSpec, Source, Split};
@@ -52,11 +54,12 @@ impl RecordFormat {
         let format = self.clone();
         let reporter = Reporter::counting(split.clone(), spec, Arc::new(move |part| format.count_rows(part)));
         let file = HadoopFile::open(kind, split)?;
+        let retyping = Retyping::of(&file, spec);
         Ok(match kind {
-            Kind::RcFile => Box::new(RcScanner::new(self, file, reporter, spec)?),
+            Kind::RcFile => Box::new(RcScanner::new(self, file, reporter, retyping, spec)?),
             Kind::SequenceFile => {
                 let records = SequenceReader::new(file, self.text.charset(), spec.read_size)?;
-                Box::new(Scanner::new(self, Box::new(records), reporter, spec)?)
+                Box::new(Scanner::new(self, Box::new(records), reporter, retyping, spec)?)
             }
         })
     }
@@ -64,7 +67,7 @@ impl RecordFormat {
     fn read_lines(&self, input: Input, preamble: Preamble, spec: &ScanSpec) -> Result<Batches> {
         let reporter = Reporter::new(input.split.clone(), spec);
         let lines = Lines::new(self, input, preamble, spec);
-        Ok(Box::new(Scanner::new(self, Box::new(lines), reporter, spec)?))
+        Ok(Box::new(Scanner::new(self, Box::new(lines), reporter, Retyping::none(spec), spec)?))
     }
 
     fn hadoop_kind(&self) -> Option<Kind> {

@@ -3,7 +3,7 @@
 use hql_parser::{Column, HiveType};
 use serde::{Deserialize, Serialize};
 
-use super::serdes::{CsvDialect, JsonDialect, LinePattern, is_stored_alike};
+use super::serdes::{CsvDialect, JsonDialect, LinePattern};
 use crate::{Error, Properties, Result, TextFormat};
 
 /// CSV, JSON, and other SerDes in text files; any of them in a SequenceFile; and RCFile.
@@ -119,22 +119,6 @@ impl RecordFormat {
         if let SerDe::Json(dialect) = &mut self.serde {
             dialect.renames = renames;
         }
-    }
-
-    /// Fails if values that were `written` under some columns would be misread under the `declared` ones.
-    pub fn check_retyping(&self, written: &[Column], declared: &[Column]) -> Result<()> {
-        let mut pairs = written.iter().zip(declared).filter(|_| self.serde == SerDe::LazyBinary);
-        pairs.find(|(old, new)| !is_stored_alike(&old.data_type, &new.data_type)).map_or(
-            Ok(()),
-            |(old, new)| {
-                Err(Error::Inexpressible {
-                    column: new.name.clone(),
-                    what: format!("both {} and {}", old.data_type, new.data_type),
-                    format: "Hive's binary SerDes",
-                    ways_out: "Their files do not record types: rewrite the rows under the new one",
-                })
-            },
-        )
     }
 
     /// Fails if the format cannot hold these columns.

@@ -1,13 +1,12 @@
 //! Turns each block of a container into a batch, by way of a SerDe.
 
-use std::sync::Arc;
-
 use arrow::array::{ArrayRef, Int64Array, RecordBatch};
 use arrow::buffer::BooleanBuffer;
 use hql_parser::Column;
 
 use super::RecordFormat;
 use super::block::{Block, Fault};
+use super::retyping::Retyping;
 use super::serdes::{self, Deserializer};
 use crate::format::{RawRows, Sieve};
 use crate::text::shared::{Reporter, Trouble};
@@ -30,7 +29,7 @@ struct Rows {
     block: Block,
     count: usize,
     deserializer: Box<dyn Deserializer>,
-    columns: Arc<[Column]>,
+    retyping: Retyping,
     teller: Teller,
 }
 
@@ -39,13 +38,14 @@ impl Scanner {
         format: &RecordFormat,
         records: Box<dyn Records>,
         reporter: Reporter,
+        retyping: Retyping,
         spec: &ScanSpec,
     ) -> Result<Self> {
         let rows = Rows {
             block: Block::default(),
             count: 0,
-            deserializer: serdes::deserializer(format, spec)?,
-            columns: spec.columns.clone(),
+            deserializer: serdes::deserializer(format, &retyping.stored)?,
+            retyping,
             teller: Teller::new(format, reporter),
         };
         Ok(Self { records, sieve: Sieve::new(spec), rows })
@@ -58,7 +58,7 @@ impl Scanner {
         }
         rows.count = rows.block.records.len();
         rows.teller.offset = rows.block.offsets.first().map_or(0, |offset| offset.cast_unsigned());
-        if !rows.columns.is_empty() && !self.sieve.only_counts() {
+        if !rows.retyping.stored.columns.is_empty() && !self.sieve.only_counts() {
             let found = rows.deserializer.find_fields(&mut rows.block);
             rows.tell(found, None)?;
         }
@@ -79,7 +79,7 @@ impl Iterator for Scanner {
 impl Rows {
     fn tell<T>(&mut self, outcome: Result<T, Fault>, column: Option<usize>) -> Result<T> {
         let (troubles, block) = (std::mem::take(&mut self.block.troubles), &self.block);
-        let column = column.map(|number| &self.columns[number]);
+        let column = column.map(|number| &self.retyping.stored.columns[number]);
         self.teller.tell(outcome, troubles, &block.padded, column, &|position| block.record_at(position))
     }
 }
@@ -90,8 +90,13 @@ impl RawRows for Rows {
     }
 
     fn column(&mut self, number: usize) -> Result<ArrayRef> {
-        let values = self.deserializer.column(&mut self.block, number, &self.columns[number].data_type);
-        self.tell(values, Some(number))
+        let values = self.deserializer.column(
+            &mut self.block,
+            number,
+            &self.retyping.stored.columns[number].data_type,
+        );
+        let values = self.tell(values, Some(number))?;
+        self.retyping.apply(number, values, self.teller.reporter.path())
     }
 
     fn retain(&mut self, keep: &BooleanBuffer) {

@@ -31,10 +31,23 @@ impl RecordFormat {
         self.check_columns(&spec.columns)?;
         let (serializer, charset) = (Serializer::new(self, spec)?, self.text.writable_charset()?);
         let sink: Box<dyn Sink> = match self.container {
-            Container::RcFile => return Ok(Box::new(RcWriter::new(path, out, spec, serializer)?)),
-            Container::SequenceFile(unit) => {
-                Box::new(SequenceSink::new(path, out, spec, unit, self.serde != SerDe::LazyBinary)?)
+            Container::RcFile => {
+                return Ok(Box::new(RcWriter::new(
+                    path,
+                    out,
+                    spec,
+                    serializer,
+                    self.metadata(&spec.columns),
+                )?));
             }
+            Container::SequenceFile(unit) => Box::new(SequenceSink::new(
+                path,
+                out,
+                spec,
+                unit,
+                self.serde != SerDe::LazyBinary,
+                self.metadata(&spec.columns),
+            )?),
             Container::Lines => {
                 let header = serializer.header();
                 let header = charset.unwrap_or(encoding_rs::UTF_8).encode(&header).0;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::chunks::LINE_LIMIT;
-use crate::{Error, MemorySource, Result, Source, Split, TextCodec, TextFormat};
+use crate::{Error, HadoopCodec, MemorySource, Result, Source, Split, TextFormat};
 
 /// Every split must find where the header ends, which is cheap only for a short one.
 const SPLITTABLE_HEADER_LINES: usize = 16;
@@ -18,7 +18,7 @@ const COMPRESSED_READ: usize = 32 << 10;
 /// The text of a split.
 pub(crate) struct Input {
     text: Box<dyn Read + Send>,
-    codec: Option<TextCodec>,
+    codec: Option<HadoopCodec>,
     /// The file's bytes that the text comes from.
     pub split: Split,
     /// The text's length, where that is known.
@@ -35,7 +35,7 @@ impl Input {
         } else {
             0..if range.start == 0 { source.size() } else { 0 }
         };
-        let codec = if range.is_empty() { None } else { TextCodec::of_file(source.path())? };
+        let codec = if range.is_empty() { None } else { HadoopCodec::of_file(source.path())? };
         let bytes = RangeReader { source: source.clone(), range: range.clone() };
         let text = match codec {
             Some(codec) => codec
@@ -73,7 +73,7 @@ impl Input {
     /// Tells a failure of the store, which [`RangeReader`] wraps, from one of the decompressor.
     fn explain(&self, error: io::Error) -> Error {
         error.downcast().unwrap_or_else(|error| {
-            Error::corrupt(self.path(), self.codec.map_or("text", TextCodec::name), error)
+            Error::corrupt(self.path(), self.codec.map_or("text", HadoopCodec::name), error)
         })
     }
 }
@@ -85,7 +85,7 @@ impl TextFormat {
     }
 
     pub(crate) fn is_splittable(&self, file_name: &str) -> bool {
-        matches!(TextCodec::of_file(file_name), Ok(None))
+        matches!(HadoopCodec::of_file(file_name), Ok(None))
             && self.encoding.is_none()
             && self.footer_lines == 0
             && self.header_lines <= SPLITTABLE_HEADER_LINES

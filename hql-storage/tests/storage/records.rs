@@ -7,7 +7,7 @@ use arrow::array::{BooleanArray, RecordBatch};
 use arrow::compute::{concat_batches, filter_record_batch};
 use arrow::error::ArrowError;
 use hql_parser::{Column, HiveType};
-use hql_storage::{Error, FileFormat, MemorySource, RowFilter, ScanSpec, Split, TextCodec, WriteSpec};
+use hql_storage::{Error, FileFormat, HadoopCodec, MemorySource, RowFilter, ScanSpec, Split, WriteSpec};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -57,7 +57,7 @@ fn random_file(layout: &Layout, random: &mut Random, rows: usize) -> Option<Writ
         random.alphabet = "abc é字,\"\\".chars().collect();
     }
     let (format, columns) = (format(layout), random.columns());
-    let codec = TextCodec::ALL.choose(&mut random.rng).copied().filter(|_| random.rng.random_bool(0.5));
+    let codec = HadoopCodec::ALL.choose(&mut random.rng).copied().filter(|_| random.rng.random_bool(0.5));
     let spec = WriteSpec { codec, ..WriteSpec::new(columns.clone()) };
     let batch = random.batch(&columns, rows);
     match write(&format, &spec, &batch) {
@@ -131,7 +131,8 @@ fn splits_give_each_row_once() {
     let mut random = Random::new(1);
     random.alphabet = "abcdefgh".chars().collect();
     let batch = random.batch(&columns, 2000);
-    for (layout, codec) in [(0, None), (0, Some(TextCodec::Snappy)), (1, Some(TextCodec::Lz4)), (6, None)] {
+    for (layout, codec) in [(0, None), (0, Some(HadoopCodec::Snappy)), (1, Some(HadoopCodec::Lz4)), (6, None)]
+    {
         let (format, file) = (format(&LAYOUTS[layout]), tempfile::NamedTempFile::new().unwrap());
         let spec = WriteSpec { codec, ..WriteSpec::new(columns.clone()) };
         let mut writer = format.writer("file", Box::new(file.reopen().unwrap()), &spec).unwrap();
@@ -157,6 +158,21 @@ fn splits_give_each_row_once() {
         assert!(splits_with_rows > 1, "{format:?}");
         let schema = spec.schema();
         assert!(concat_batches(&schema, &batches).unwrap() == concat_batches(&schema, [&batch; 12]).unwrap());
+    }
+}
+
+#[test]
+fn an_rcfile_with_the_first_header_may_hold_text_or_binary_values() {
+    let columns = [Column::new("n", HiveType::Int), Column::new("text", HiveType::String)];
+    let batch = Random::new(3).batch(&columns, 50);
+    let class = |part| format!("org.apache.hadoop.hive.ql.io.RCFile${part}Buffer");
+    let classes = ["Key", "Value"].map(class).map(|class| [&[class.len() as u8], class.as_bytes()].concat());
+    let binary = format(&("LazyBinaryColumnarSerDe", RC, &[]));
+    for written in [format(&("ColumnarSerDe", RC, &[])), binary.clone()] {
+        let bytes = write(&written, &WriteSpec::new(columns.clone()), &batch).unwrap();
+        let bytes = [b"SEQ\x06", &classes.concat()[..], &[0], &bytes[4..]].concat();
+        let found = read(&binary, "file", bytes, &ScanSpec::new(columns.clone())).unwrap();
+        assert_same(&found, &batch, &columns, &format!("{written:?}"));
     }
 }
 

@@ -5,8 +5,8 @@ use arrow::compute::{cast, concat, concat_batches};
 use bytes::Bytes;
 use hql_parser::{Column, HiveType};
 use hql_storage::{
-    AvroCodec, AvroFormat, Error, FileFormat, MemorySource, OrcCodec, OrcFormat, ParquetCodec, ParquetFormat,
-    ScanSpec, Split, TextCodec, TextFormat, WriteSpec,
+    AvroCodec, AvroFormat, Error, FileFormat, HadoopCodec, MemorySource, OrcCodec, OrcFormat, ParquetCodec,
+    ParquetFormat, ScanSpec, Split, TextFormat, WriteSpec,
 };
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
 use rand::RngExt;
@@ -173,12 +173,12 @@ fn text_keeps_every_value_or_refuses_it() {
             None,
             None,
             None,
-            Some(TextCodec::Gzip),
-            Some(TextCodec::Deflate),
-            Some(TextCodec::Bzip2),
-            Some(TextCodec::Zstd),
-            Some(TextCodec::Snappy),
-            Some(TextCodec::Lz4),
+            Some(HadoopCodec::Gzip),
+            Some(HadoopCodec::Deflate),
+            Some(HadoopCodec::Bzip2),
+            Some(HadoopCodec::Zstd),
+            Some(HadoopCodec::Snappy),
+            Some(HadoopCodec::Lz4),
         ];
         let spec =
             WriteSpec { codec: *codecs.choose(&mut random.rng).unwrap(), ..WriteSpec::new(columns.clone()) };

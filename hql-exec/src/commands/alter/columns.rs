@@ -6,7 +6,7 @@ use std::mem::discriminant;
 use hql_catalog::{ConstraintKind, Edit, Partition, Rename, Storage, Table};
 use hql_parser::ast::{AlterAction, ColumnDef, ColumnPosition, ExprKind, Ident};
 use hql_parser::{Column, HiveType, parse_expr, quote_name};
-use hql_storage::{FileFormat, present_names};
+use hql_storage::present_names;
 
 use crate::commands::columns::find_column;
 use crate::commands::storage::{is_orc, names_its_columns, renames_of};
@@ -141,7 +141,15 @@ impl Session {
             .with_help(format!("the new order is {}", order.join(", "))));
         }
         if self.settings().bool(DISALLOW_INCOMPATIBLE) {
-            self.check_retyping(table, partition, new, action)?;
+            let with_help =
+                |error: Error| error.with_help(format!("SET {DISALLOW_INCOMPATIBLE}=false allows it"));
+            if partition.is_some() || !table.is_partitioned() {
+                self.check_retyping(table, partition, &new.columns).map_err(with_help)?;
+            } else if cascades(action) {
+                for partition in self.partitions(table, &[])? {
+                    self.check_retyping(table, Some(&partition), &new.columns).map_err(with_help)?;
+                }
+            }
         }
         if partition.is_some() || !self.settings().bool(DISALLOW_INCOMPATIBLE) {
             return Ok(());
@@ -161,33 +169,6 @@ impl Session {
             }
         }
         Ok(())
-    }
-
-    /// Fails if files that hold binary values, and not their types, would be read under other types.
-    fn check_retyping(
-        &self,
-        table: &Table,
-        partition: Option<&Partition>,
-        new: &Table,
-        action: &AlterAction,
-    ) -> Result<()> {
-        let check = |partition: Option<&Partition>| {
-            let Ok(FileFormat::Records(format)) = self.file_format(table, partition) else { return Ok(()) };
-            let old = partition.map_or(&table.columns[..], |partition| partition.columns(table));
-            match format.check_retyping(old, &new.columns) {
-                Err(error) if self.summarise_files(table, partition)?.bytes() > 0 => {
-                    Err(Error::from(error).with_help(format!("SET {DISALLOW_INCOMPATIBLE}=false allows it")))
-                }
-                _ => Ok(()),
-            }
-        };
-        match partition {
-            None if table.is_partitioned() && !cascades(action) => Ok(()),
-            None if table.is_partitioned() => {
-                self.partitions(table, &[])?.iter().try_for_each(|partition| check(Some(partition)))
-            }
-            _ => check(partition),
-        }
     }
 
     /// Brings constraints, statistics and the record of renames in line with the new columns.

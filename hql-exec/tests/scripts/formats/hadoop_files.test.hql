@@ -15,21 +15,30 @@ select id, length(note), added, part from t;
 --> 3	NULL	NULL	binary
 --> 4	3	NULL	text
 insert into t partition (part='binary') values ('five', '', 5);
---> FAILED: Column id cannot hold both int and string
+select id, added from t where part = 'binary';
+--> 2	NULL
+--> 3	NULL
+--> five	5
 
 create table wide stored as rcfile tblproperties ('transactional'='true') as select 1 as a, 1.25 as b, cast('x' as varchar(3)) as c;
-alter table wide change a a string;
---> FAILED: Column a cannot hold both int and string
-alter table wide change a a bigint;
+alter table wide change a a double;
 alter table wide change b b decimal(10,4);
 alter table wide add columns (d date);
 select * from wide;
---> 1	1.2500	x	NULL
+--> 1.0	1.2500	x	NULL
 insert into wide values (2, 0, '', null);
 --> FAILED: Column c cannot hold an empty varchar(3)
 delete from wide where a = 1;
 select count(*) from wide;
 --> 0
+
+create table lists row format serde 'org.apache.hadoop.hive.serde2.lazybinary.LazyBinarySerDe' stored as sequencefile
+  as select 7S as n, array(1) as items;
+alter table lists change n n string;
+select * from lists where n = '7';
+--> 7	[1]
+alter table lists change items items array<string>;
+--> FAILED: Column items cannot hold both array<int> and array<string>
 
 create table other (id int, note string) stored as rcfile;
 load data inpath '${hiveconf:hive.metastore.warehouse.dir}/t/part=sequence' into table other;

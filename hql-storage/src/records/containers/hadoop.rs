@@ -11,13 +11,14 @@ use super::file_reader::{FileReader, PIECE_LIMIT};
 use crate::format::Encoder;
 use crate::records::wire::{Cursor, write_fixed_length, write_text};
 use crate::text::shared::OutputFile;
-use crate::{Error, Result, Split, TextCodec, WriteSpec};
+use crate::{Error, HadoopCodec, Result, Split, WriteSpec};
 
 const SEQUENCE_MAGIC: &[u8] = b"SEQ\x06";
 const RC_MAGIC: &[u8] = b"RCF\x01";
 /// The first RCFiles were SequenceFiles in all but their records, with this class of keys.
 const RC_KEY_CLASS: &[u8] = b"org.apache.hadoop.hive.ql.io.RCFile$KeyBuffer";
-const LONGEST_HEADER: usize = 64 << 10;
+const USUAL_HEADER: usize = 64 << 10;
+const LONGEST_HEADER: usize = 16 << 20;
 
 /// Stands where the length of a record would, before the 16 random bytes of a marker.
 const ESCAPE: [u8; 4] = [0xff; 4];
@@ -45,6 +46,8 @@ impl Kind {
 pub(super) struct Header {
     /// The classes of keys and of values. An RCFile has none.
     pub classes: Option<[String; 2]>,
+    /// Whether it is that of the first RCFiles.
+    pub is_original_rc: bool,
     pub codec_class: Option<String>,
     pub compresses_blocks: bool,
     pub metadata: Vec<[String; 2]>,
@@ -59,8 +62,12 @@ impl Header {
         let compresses_blocks = classes.is_some() && bytes.byte()? != 0;
         let codec_class = if is_compressed { Some(string(bytes)?) } else { None };
         let metadata = (0..bytes.fixed_length()?).map(|_| pair(bytes)).collect::<Option<_>>()?;
-        let classes = classes.filter(|[key, _]| key.as_bytes() != RC_KEY_CLASS);
-        Some((Self { classes, codec_class, compresses_blocks, metadata }, marker(bytes.array()?)))
+        let is_original_rc = classes.as_ref().is_some_and(|[key, _]| key.as_bytes() == RC_KEY_CLASS);
+        let classes = classes.filter(|_| !is_original_rc);
+        Some((
+            Self { classes, is_original_rc, codec_class, compresses_blocks, metadata },
+            marker(bytes.array()?),
+        ))
     }
 
     fn write(&self, marker: &Marker, out: &mut Vec<u8>) {
@@ -85,7 +92,7 @@ fn marker(random: [u8; 16]) -> Marker {
 pub(in crate::records) struct HadoopFile {
     pub(super) bytes: FileReader,
     pub(super) header: Header,
-    pub(super) codec: Option<TextCodec>,
+    pub(super) codec: Option<HadoopCodec>,
     marker: Marker,
     end: u64,
     is_done: bool,
@@ -98,13 +105,14 @@ impl HadoopFile {
         if ![SEQUENCE_MAGIC, RC_MAGIC].contains(&bytes.peek(4)?) {
             return Err(misfit("it does not start as one".to_owned()));
         }
-        let (header, marker) = bytes.parse(LONGEST_HEADER, Header::read)?;
+        let (header, marker) =
+            bytes.parse(USUAL_HEADER, Header::read).or_else(|_| bytes.parse(LONGEST_HEADER, Header::read))?;
         let found = if header.classes.is_some() { Kind::SequenceFile } else { Kind::RcFile };
         if found != kind {
             return Err(misfit(format!("it is {}", found.name())));
         }
         let codec = header.codec_class.as_deref().map(|class| {
-            TextCodec::of_class(class).ok_or_else(|| {
+            HadoopCodec::of_class(class).ok_or_else(|| {
                 Error::unsupported(format!("The codec {class}, which {} uses,", source.path()))
             })
         });
@@ -114,6 +122,10 @@ impl HadoopFile {
             bytes.find(&marker, end)?;
         }
         Ok(Self { is_done: range.start > 0 && bytes.position >= end, bytes, header, codec, marker, end })
+    }
+
+    pub fn metadata(&self, key: &str) -> Option<&str> {
+        self.header.metadata.iter().find(|[name, _]| name == key).map(|[_, value]| value.as_str())
     }
 
     /// Moves past any marker, and says whether a record of this split follows.
@@ -135,6 +147,7 @@ impl HadoopFile {
             out.extend_from_slice(bytes);
             return Ok(());
         };
+        let bytes = if codec == HadoopCodec::Gzip { without_doubled_header(bytes) } else { bytes };
         match codec.decoder(bytes).and_then(|decoder| decoder.take(PIECE_LIMIT as u64).read_to_end(out)) {
             Ok(..PIECE_LIMIT) => Ok(()),
             Ok(_) => Err(self.bytes.damaged(format!("it has a block of over {} MB", PIECE_LIMIT >> 20))),
@@ -143,11 +156,20 @@ impl HadoopFile {
     }
 }
 
+/// Without native libraries, Hadoop 3.3 starts an RCFile's first gzip column with two headers. No deflate stream
+/// starts as a header does.
+fn without_doubled_header(gzip: &[u8]) -> &[u8] {
+    match gzip {
+        [0x1f, 0x8b, 8, 0, _, _, _, _, _, _, rest @ ..] if rest.starts_with(&[0x1f, 0x8b]) => rest,
+        _ => gzip,
+    }
+}
+
 /// A file that is being written.
 pub(super) struct HadoopOutput {
     path: String,
     pub file: OutputFile,
-    codec: Option<TextCodec>,
+    codec: Option<HadoopCodec>,
     marker: Marker,
     last_sync: u64,
 }
@@ -157,12 +179,12 @@ impl HadoopOutput {
         path: &str,
         out: Box<dyn Write + Send>,
         header: Header,
-        codec: Option<TextCodec>,
+        codec: Option<HadoopCodec>,
     ) -> Result<Self> {
         let random = [0, 1].map(|half| RandomState::new().hash_one((half, path)).to_le_bytes());
         let marker = marker(std::array::from_fn(|byte| random.as_flattened()[byte]));
         let mut file = OutputFile::new(path, out, &WriteSpec::new([]))?;
-        Header { codec_class: codec.map(TextCodec::class), ..header }.write(&marker, &mut file.pending);
+        Header { codec_class: codec.map(HadoopCodec::class), ..header }.write(&marker, &mut file.pending);
         Ok(Self { path: path.to_owned(), last_sync: file.size(), file, codec, marker })
     }
 

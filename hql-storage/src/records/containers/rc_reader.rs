@@ -1,22 +1,21 @@
 //! Reads an RCFile: groups of rows, each a key that has the lengths of all fields and then a piece for each
 //! column. A piece is read and decompressed only when some row that has passed the filters needs it.
 
-use std::sync::Arc;
-
 use arrow::array::{ArrayRef, Int64Array, RecordBatch, new_null_array};
 use arrow::buffer::BooleanBuffer;
-use hql_parser::Column;
+use hql_parser::HiveType;
 
 use super::hadoop::HadoopFile;
 use super::runs::RunReader;
 use crate::format::{RawRows, Sieve};
 use crate::records::RecordFormat;
 use crate::records::block::Block;
+use crate::records::retyping::Retyping;
 use crate::records::scan::Teller;
 use crate::records::serdes::{ColumnDecoder, Fields};
 use crate::records::wire::Cursor;
 use crate::text::shared::{PADDING, Reporter};
-use crate::{Result, ScanSpec, arrow_type};
+use crate::{Result, ScanSpec, TextFormat, arrow_type};
 
 const BATCH_ROWS: usize = 8192;
 
@@ -28,7 +27,7 @@ pub(in crate::records) struct RcScanner {
 /// The current group, and those of the batch being made of it that have passed the filters so far.
 struct Group {
     file: HadoopFile,
-    columns: Arc<[Column]>,
+    retyping: Retyping,
     decoder: ColumnDecoder,
     teller: Teller,
     /// Where the next group starts.
@@ -50,19 +49,38 @@ struct Piece {
 }
 
 impl RcScanner {
-    pub fn new(format: &RecordFormat, file: HadoopFile, reporter: Reporter, spec: &ScanSpec) -> Result<Self> {
-        let group = Group {
+    pub fn new(
+        format: &RecordFormat,
+        file: HadoopFile,
+        reporter: Reporter,
+        retyping: Retyping,
+        spec: &ScanSpec,
+    ) -> Result<Self> {
+        let sieve = Sieve::new(spec);
+        let mut group = Group {
             end: file.bytes.position,
             file,
-            columns: spec.columns.clone(),
-            decoder: ColumnDecoder::new(format, spec)?,
+            decoder: ColumnDecoder::new(format, &retyping.stored)?,
+            retyping,
             teller: Teller::new(format, reporter),
             unread_rows: 0,
             pieces: Vec::new(),
             fields: Fields::new(spec),
             rows: Vec::new(),
         };
-        Ok(Self { sieve: Sieve::new(spec), group })
+        if group.file.header.is_original_rc
+            && matches!(group.decoder, ColumnDecoder::Binary(_))
+            && !sieve.only_counts()
+        {
+            let as_text = ColumnDecoder::new(&RecordFormat::delimited(TextFormat::default()), spec);
+            if let Ok(as_text) = as_text
+                && group.read_key()?
+                && group.parses_with(&as_text)?
+            {
+                group.decoder = as_text;
+            }
+        }
+        Ok(Self { sieve, group })
     }
 
     fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
@@ -118,6 +136,26 @@ impl Group {
         Ok(true)
     }
 
+    /// Whether the group has numbers or dates, and they are all text. Text was the default of the first RCFiles,
+    /// and a table that is declared over them today gets the binary one.
+    fn parses_with(&mut self, text: &ColumnDecoder) -> Result<bool> {
+        let mut has_evidence = false;
+        for (piece, column) in self.pieces.iter_mut().zip(self.retyping.stored.columns.iter()) {
+            let is_telling = column.data_type.is_numeric()
+                || matches!(column.data_type, HiveType::Date | HiveType::Timestamp);
+            if is_telling && piece.size > 0 && piece.lengths.describes(self.unread_rows) {
+                let fields = piece.lengths.clone().next(self.unread_rows.min(BATCH_ROWS));
+                let block = piece.load(&mut self.file)?;
+                let is_read = text.decode(block, &fields, &column.data_type).is_ok();
+                if !(std::mem::take(&mut block.troubles).is_empty() && is_read) {
+                    return Ok(false);
+                }
+                has_evidence = true;
+            }
+        }
+        Ok(has_evidence)
+    }
+
     fn parse_key(&mut self, mut key: Cursor) -> Option<()> {
         let (rows, mut position) = (key.length()?, self.file.bytes.position);
         self.pieces.clear();
@@ -159,7 +197,7 @@ impl RawRows for Group {
     }
 
     fn column(&mut self, number: usize) -> Result<ArrayRef> {
-        let column = &self.columns[number];
+        let column = &self.retyping.stored.columns[number];
         let Some(piece) = self.pieces.get_mut(number) else {
             return Ok(new_null_array(&arrow_type(&column.data_type), self.rows.len()));
         };
@@ -169,7 +207,14 @@ impl RawRows for Group {
             let row = fields.ends.partition_point(|end| *end as usize <= position);
             self.rows.get(row).copied().unwrap_or(0)
         };
-        self.teller.tell(values, std::mem::take(&mut block.troubles), &block.padded, Some(column), &row_at)
+        let values = self.teller.tell(
+            values,
+            std::mem::take(&mut block.troubles),
+            &block.padded,
+            Some(column),
+            &row_at,
+        )?;
+        self.retyping.apply(number, values, self.teller.reporter.path())
     }
 
     fn retain(&mut self, keep: &BooleanBuffer) {

@@ -34,8 +34,9 @@ impl RcWriter {
         out: Box<dyn Write + Send>,
         spec: &WriteSpec,
         serializer: Serializer,
+        mut metadata: Vec<[String; 2]>,
     ) -> Result<Self> {
-        let metadata = vec![["hive.io.rcfile.column.number".into(), spec.columns.len().to_string()]];
+        metadata.insert(0, ["hive.io.rcfile.column.number".into(), spec.columns.len().to_string()]);
         let out = HadoopOutput::new(path, out, Header { metadata, ..Header::default() }, spec.codec)?;
         let columns = spec.columns.iter().map(|_| Default::default()).collect();
         Ok(Self { serializer, group: Group { out, columns, rows: 0 } })

@@ -4,6 +4,7 @@ use crate::records::wire::{Cursor, write_length, write_number};
 use crate::text::shared::{PADDING, Spans};
 
 /// Cuts a column's bytes into its fields, some rows at a time.
+#[derive(Clone)]
 pub(super) struct RunReader {
     encoded: Vec<u8>,
     read: usize,

@@ -32,11 +32,12 @@ impl SequenceSink {
         spec: &WriteSpec,
         unit: CompressionUnit,
         holds_text: bool,
+        metadata: Vec<[String; 2]>,
     ) -> Result<Self> {
         let codec = spec.codec.filter(|_| unit != CompressionUnit::Nothing);
         let compresses_blocks = codec.is_some() && unit == CompressionUnit::Block;
         let classes = [BYTES_CLASS, if holds_text { TEXT_CLASS } else { BYTES_CLASS }].map(String::from);
-        let header = Header { classes: Some(classes), compresses_blocks, ..Header::default() };
+        let header = Header { classes: Some(classes), compresses_blocks, metadata, ..Header::default() };
         let out = HadoopOutput::new(path, out, header, codec)?;
         Ok(Self { out, holds_text, compresses_blocks, values: Vec::new(), lengths: Vec::new(), count: 0 })
     }
