@@ -13,6 +13,7 @@ use datafusion::optimizer::push_down_filter::PushDownFilter;
 use datafusion::optimizer::{ApplyOrder, OptimizerConfig, OptimizerRule};
 
 use crate::plan;
+use crate::transform::Transform;
 
 /// How many nodes one term of a filter may gain by passing one projection.
 const MAX_GROWTH: usize = 256;
@@ -34,6 +35,10 @@ impl OptimizerRule for PushDownFilters {
         while let LogicalPlan::Filter(filter) = below {
             terms.splice(..0, split_conjunction(&filter.predicate));
             below = &filter.input;
+        }
+        // DataFusion would move a term that reads no column, such as `rand() < 0.1`, to the program's input.
+        if Transform::of(below).is_some() {
+            return Ok(Transformed::no(node));
         }
         if let (LogicalPlan::Projection(projection), false) = (below, terms.is_empty()) {
             let growth = growth_of_columns(projection)?;

@@ -7,6 +7,9 @@ use std::io::{self, BufRead, Read, Write};
 /// Hadoop decompresses a piece into a buffer of 256 KB.
 const PIECE: usize = 128 << 10;
 
+/// Far more than the buffer that any cluster is given.
+const LARGEST_PIECE: usize = 64 << 20;
+
 /// Neither codec shrinks data by more than this, so a piece that claims more is damaged.
 const BEST_RATIO: usize = 256;
 
@@ -38,11 +41,15 @@ impl<R: BufRead> FrameReader<R> {
 
     fn read_piece(&mut self) -> io::Result<()> {
         let length = self.length()?;
+        if length > LARGEST_PIECE {
+            return Err(io::Error::other("a frame has an impossible length"));
+        }
         self.compressed.clear();
         if self.input.by_ref().take(length as u64).read_to_end(&mut self.compressed)? < length {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        let (piece, most) = (self.piece.get_mut(), self.remaining.min(length * BEST_RATIO));
+        let (piece, most) =
+            (self.piece.get_mut(), self.remaining.min(length * BEST_RATIO).min(LARGEST_PIECE));
         piece.resize(most, 0);
         let size = match self.codec {
             Framed::Snappy => snap::raw::Decoder::new().decompress(&self.compressed, piece)?,

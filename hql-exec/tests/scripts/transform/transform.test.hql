@@ -41,6 +41,8 @@ select sum(n) from (select transform(n) using 'cat' as (n int) from many) t;
 --> 1249975000
 select transform(n) using 'head -n 1' as n from many;
 --> 0
+select n from (select transform(n) using 'grep -c .' as (n int) from many) t where rand(1) < 0.999;
+--> 50000
 select transform(1) using 'yes' as y limit 1;
 --> y
 select transform(n) using 'wc -l' as n from many where n < 0;
