@@ -41,9 +41,9 @@ pub mod value;
 pub use avro::{AvroCodec, AvroFormat};
 pub use error::{Error, Result};
 pub use format::{
-    BatchWriter, Batches, ColumnRanges, FileFormat, Finding, FindingKind, Findings, Fit, GroupFilter,
-    HadoopCodec, MemorySource, Properties, RowFilter, Sample, ScanSpec, Source, Split, WriteSpec,
-    utf16_to_utf8,
+    BatchWriter, Batches, ColumnRanges, FileFormat, Finding, FindingKind, Findings, Fit, Footers,
+    GroupFilter, HadoopCodec, MemorySource, Properties, RowFilter, Sample, ScanSpec, Source, Split,
+    WriteSpec, utf16_to_utf8,
 };
 pub use location::Location;
 pub use moves::{MovePlanner, Moves};

@@ -70,7 +70,13 @@ impl Estimator {
         let scan = self.scans.get(column.relation.as_ref()?)?;
         *self.spreads.entry(column.clone()).or_insert_with(|| {
             let rows = table_rows(scan);
-            Some(Spread { distinct: distinct(sample(scan, &[column]).ok()??.column(0), rows).ok()?, rows })
+            let span = TableFiles::of(scan)?.span(scan.source.schema().index_of(&column.name).ok()?);
+            let distinct = match span.map(|span| span.length as f64) {
+                // Ids that each stand in several rows leave few gaps.
+                Some(span) if span * 2.0 <= rows => span,
+                span => distinct(sample(scan, &[column]).ok()??.column(0), rows, span).ok()?,
+            };
+            Some(Spread { distinct, rows })
         })
     }
 }
@@ -107,7 +113,7 @@ fn selectivity(scan: &TableScan) -> Option<f64> {
 }
 
 /// Counts fish in a lake: the more values the two halves of a sample share, the fewer there are.
-fn distinct(sample: &dyn Array, rows: f64) -> Result<f64> {
+fn distinct(sample: &dyn Array, rows: f64, span: Option<f64>) -> Result<f64> {
     let mut hashes = vec![0; sample.len()];
     create_hashes([sample], &RandomState::default(), &mut hashes)?;
     let (first, second) = hashes.split_at(hashes.len() / 2);
@@ -117,6 +123,6 @@ fn distinct(sample: &dyn Array, rows: f64) -> Result<f64> {
     let recaptured = (first.len() * second.len()) as f64 / shared as f64;
     let in_proportion = rows * seen / hashes.len() as f64;
     // A sample's range falls short of its table's where the rows are in order.
-    let range = Span::of(sample).map_or(f64::MAX, |span| span.length as f64 * 1.15);
+    let range = span.or_else(|| Some(Span::of(sample)?.length as f64 * 1.15)).unwrap_or(f64::MAX);
     Ok(in_proportion.min(range).min(if shared > 2 { recaptured } else { f64::MAX }).max(seen))
 }

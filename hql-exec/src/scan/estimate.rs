@@ -1,17 +1,19 @@
 //! Guesses about a table, for choosing a plan. No answer ever comes from them.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
-use arrow::array::{RecordBatch, UInt32Array};
-use arrow::compute::{concat_batches, take_record_batch};
+use arrow::array::{ArrayRef, RecordBatch, UInt64Array};
+use arrow::compute::{concat, concat_batches};
 use datafusion::common::Statistics;
 use datafusion::common::stats::Precision;
 use datafusion::physical_expr::projection::ProjectionExprs;
-use hql_storage::Split;
+use hql_storage::{ColumnRanges, GroupFilter, ScanSpec, Split};
 
 use super::listing::{File, Listing};
 use super::reader::Readers;
 use super::{TableFiles, splits};
+use crate::operators::Span;
 use crate::{Progress, Result};
 
 /// How many files stand for all of them in counting rows.
@@ -20,10 +22,13 @@ const FILES_MEASURED: usize = 3;
 /// The bytes of a row in a file that cannot be measured. The scan will say what is wrong with it.
 const GUESSED_ROW_SIZE: u64 = 100;
 
-const SAMPLE_ROWS: usize = 1024;
-const SAMPLE_PLACES: usize = 8;
-/// The most text that is read at each place.
-const SAMPLE_BYTES: u64 = 32 << 10;
+/// Evenly spaced places, in an order that covers the table even if it is cut short.
+const PLACES: [usize; 8] = [3, 7, 0, 5, 1, 6, 2, 4];
+const ROWS_PER_PLACE: usize = 512;
+const TEXT_PER_PLACE: u64 = 32 << 10;
+/// A columnar file is decoded by whole pages, which can be large. So sampling ends once it has read
+/// this much, or a thousandth of the table.
+const SAMPLE_BYTES: u64 = 400 << 10;
 
 impl TableFiles {
     /// The rows and bytes of the listed files, before any filter on their contents.
@@ -50,28 +55,66 @@ impl TableFiles {
         }
     }
 
-    /// Up to about a thousand rows of some columns, from places spread over the listed files, unfiltered.
+    /// A few thousand rows of some columns, in runs from places spread over the listed files, unfiltered.
     pub fn sample(&self, columns: &[usize]) -> Result<RecordBatch> {
         let mut source = self.source(self.listing()?.clone());
         source.projection = ProjectionExprs::from_indices(columns, &self.schema);
-        let surroundings = &mut source.surroundings;
+        let (surroundings, progress) = (&mut source.surroundings, Progress::default());
         (surroundings.findings, surroundings.progress, surroundings.is_strict) =
-            (Arc::default(), Progress::default(), false);
-        surroundings.read_size = SAMPLE_BYTES as usize;
+            (Arc::default(), progress.clone(), false);
+        surroundings.read_size = TEXT_PER_PLACE as usize;
 
-        let size = source.listing.bytes().div_ceil(SAMPLE_PLACES as u64).max(SAMPLE_BYTES / 2);
+        let size = source.listing.bytes().div_ceil(PLACES.len() as u64).max(TEXT_PER_PLACE / 2);
         let pieces: Vec<_> = splits::cut(&source, size).collect();
-        let readers = Readers::new(source);
-        let mut batches = Vec::new();
-        for piece in spread(&pieces, SAMPLE_PLACES) {
-            batches.extend(readers.read(piece)?.next().transpose()?);
+        let (pieces, readers) = (Vec::from_iter(spread(&pieces, PLACES.len())), Readers::new(source));
+        let (mut batches, mut bytes_read) = (Vec::new(), 0);
+        for piece in PLACES.iter().filter_map(|&place| pieces.get(place)) {
+            let mut rows = readers.read(piece)?;
+            let opened = progress.done();
+            let first = rows.next().transpose()?;
+            batches.extend(first.map(|batch| batch.slice(0, batch.num_rows().min(ROWS_PER_PLACE))));
+            bytes_read += progress.done() - opened;
+            if bytes_read > SAMPLE_BYTES.max(self.listing()?.bytes() / 1000) {
+                break;
+            }
         }
-        let rows = concat_batches(&Arc::new(self.schema.project(columns)?), &batches)?;
-        if columns.is_empty() {
-            return Ok(rows);
+        Ok(concat_batches(&Arc::new(self.schema.project(columns)?), &batches)?)
+    }
+
+    /// The values that an integer column spans, by the statistics of the first, middle and last files.
+    pub fn span(&self, column: usize) -> Option<Span> {
+        let (listing, bounds) = (self.listing().ok()?, Arc::new(Bounds { column, seen: Mutex::default() }));
+        let last = listing.files.len().checked_sub(1)?;
+        for file in BTreeSet::from([0, last / 2, last]).into_iter().map(|file| &listing.files[file]) {
+            let layout = &listing.layouts[file.layout];
+            layout.casts[..layout.columns.len()].get(column).filter(|cast| cast.is_none())?;
+            let spec =
+                ScanSpec { group_filter: Some(bounds.clone()), ..ScanSpec::new(layout.columns.clone()) };
+            drop(
+                layout
+                    .format
+                    .open(Split::whole(self.surroundings.store.open(&file.location).ok()?), &spec)
+                    .ok()?,
+            );
         }
-        let all: Vec<u32> = (0..rows.num_rows() as u32).collect();
-        Ok(take_record_batch(&rows, &UInt32Array::from_iter_values(spread(&all, SAMPLE_ROWS).copied()))?)
+        let seen = bounds.seen.lock().ok()?;
+        Span::of(&concat(&Vec::from_iter(seen.iter().map(AsRef::as_ref))).ok()?)
+            .filter(|span| span.length > 0)
+    }
+}
+
+/// Notes a column's least and greatest values, and wants no rows.
+struct Bounds {
+    column: usize,
+    seen: Mutex<Vec<ArrayRef>>,
+}
+
+impl GroupFilter for Bounds {
+    fn keep(&self, rows: &UInt64Array, ranges: &dyn Fn(usize) -> Option<ColumnRanges>) -> Vec<bool> {
+        if let (Some(ranges), Ok(mut seen)) = (ranges(self.column), self.seen.lock()) {
+            seen.extend([ranges.min, ranges.max]);
+        }
+        vec![false; rows.len()]
     }
 }
 

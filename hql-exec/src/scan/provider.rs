@@ -50,6 +50,7 @@ impl TableFiles {
             is_strict: session.settings().bool("hql.text.strict"),
             read_size: ScanSpec::READ_SIZE,
             findings: findings::warn_at_end(session, table.name.to_string()),
+            footers: Arc::default(),
             progress: session.progress().clone(),
             cancellation: session.cancellation().clone(),
         };

@@ -9,7 +9,7 @@ use arrow::datatypes::SchemaRef;
 use datafusion::common::ScalarValue;
 use datafusion::physical_expr::conjunction_opt;
 use datafusion::physical_expr::expressions::Column;
-use hql_storage::{Findings, RowFilter, ScanSpec, Split, Store};
+use hql_storage::{Findings, Footers, RowFilter, ScanSpec, Split, Store};
 use jiff::tz::TimeZone;
 
 use super::filters::{Filter, Narrowed, RangeFilter, columns_of, evaluate};
@@ -27,6 +27,7 @@ pub(super) struct Surroundings {
     pub is_strict: bool,
     pub read_size: usize,
     pub findings: Arc<Findings>,
+    pub footers: Arc<Footers>,
     pub progress: Progress,
     pub cancellation: Cancellation,
 }
@@ -128,7 +129,7 @@ impl Reader {
         let mut needed: Vec<_> = output.iter().copied().chain(late.iter().flat_map(columns_of)).collect();
         needed.sort_unstable();
         needed.dedup();
-        let Surroundings { zone, is_strict, read_size, findings, .. } = source.surroundings.clone();
+        let Surroundings { zone, is_strict, read_size, findings, footers, .. } = source.surroundings.clone();
         let ranges =
             conjunction_opt(early.clone()).map(|filter| RangeFilter { filter, schema: schema.clone() });
         let spec = ScanSpec {
@@ -139,6 +140,7 @@ impl Reader {
             strict: is_strict,
             read_size,
             findings,
+            footers,
             ..ScanSpec::new(layout.columns.clone())
         };
         Ok(Self {

@@ -3,6 +3,7 @@
 mod codec;
 mod findings;
 mod fit;
+mod footers;
 mod frames;
 mod sieve;
 mod source;
@@ -19,6 +20,7 @@ pub(crate) use codec::Encoder;
 pub use codec::HadoopCodec;
 pub use findings::{Finding, FindingKind, Findings};
 pub use fit::{Fit, Sample, utf16_to_utf8};
+pub use footers::Footers;
 pub(crate) use sieve::{RawRows, Sieve};
 pub use source::{MemorySource, Source, Split};
 pub use spec::{ColumnRanges, GroupFilter, RowFilter, ScanSpec};

@@ -8,7 +8,7 @@ use arrow::error::ArrowError;
 use hql_parser::Column;
 use jiff::tz::TimeZone;
 
-use super::Findings;
+use super::{Findings, Footers};
 use crate::{InstructionSet, arrow_field};
 
 /// A test of rows, which a scan applies before it decodes their other columns.
@@ -58,6 +58,8 @@ pub struct ScanSpec {
     pub strict: bool,
     /// Collects what the user should be told about the files.
     pub findings: Arc<Findings>,
+    /// Shared by the splits of one scan.
+    pub footers: Arc<Footers>,
     /// How many bytes of text are read and converted at a time.
     pub read_size: usize,
     /// The instructions with which text is scanned.
@@ -80,6 +82,7 @@ impl ScanSpec {
             zone: TimeZone::UTC,
             strict: false,
             findings: Arc::default(),
+            footers: Arc::default(),
             read_size: Self::READ_SIZE,
             instructions: InstructionSet::detect(),
         }

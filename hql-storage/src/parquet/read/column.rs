@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, UInt32Array, new_null_array};
 use arrow::compute::take;
+use arrow::datatypes::UInt32Type;
 use hql_parser::HiveType;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
-use parquet::basic::Type as Physical;
 use parquet::column::page::PageReader;
 use parquet::schema::types::ColumnDescPtr;
 
@@ -137,10 +137,8 @@ impl ColumnReader {
                         .clone();
                     Block { values, keys: Some(keys), state: State::Dictionary }
                 }
-                Decoded::Values { physical, places }
-                    if matches!(leaf.physical_type(), Physical::INT32 | Physical::INT64) =>
-                {
-                    Block { values: physical, keys: places, state: State::Raw }
+                Decoded::Integers { bytes, places } => {
+                    Block { values: bytes, keys: places, state: State::Raw }
                 }
                 Decoded::Values { physical, places } => Block {
                     values: convert(physical, leaf, &self.data_type, &self.file.clock)?,
@@ -172,22 +170,28 @@ impl Cursor for ColumnReader {
         let Some(block) = &self.block else {
             return Ok(new_null_array(&arrow_type(&self.data_type), selection.len()));
         };
-        let values = match &block.keys {
-            Some(keys) => take(
-                &block.values,
-                selection.pick(keys, self.rows.start)?.as_primitive::<arrow::datatypes::UInt32Type>(),
-                None,
-            )?,
-            None => selection.pick(&block.values, self.rows.start)?,
-        };
-        match &self.source {
-            Source::Flat { leaf, .. } if block.state == State::Raw => {
+        let keys = block.keys.as_ref().map(|keys| selection.pick(keys, self.rows.start)).transpose()?;
+        let keys = keys.as_ref().map(AsArray::as_primitive::<UInt32Type>);
+        match (&self.source, keys) {
+            (Source::Flat { leaf, .. }, _) if block.state == State::Raw => {
+                let (bytes, window) = (block.values.as_fixed_size_binary(), &selection.window);
+                let values = match keys {
+                    Some(_) => flat::integers(bytes, keys),
+                    None => flat::integers(
+                        &bytes.slice(window.start - self.rows.start, window.len()),
+                        selection.rows.as_ref(),
+                    ),
+                };
                 convert(values, leaf, &self.data_type, &self.file.clock)
             }
-            Source::Nested { first_leaf, .. } => {
-                nested::fit(&values, *first_leaf, &self.data_type, &self.file)
-            }
-            _ => Ok(values),
+            (Source::Nested { first_leaf, .. }, _) => nested::fit(
+                &selection.pick(&block.values, self.rows.start)?,
+                *first_leaf,
+                &self.data_type,
+                &self.file,
+            ),
+            (_, Some(keys)) => Ok(take(&block.values, keys, None)?),
+            (_, None) => selection.pick(&block.values, self.rows.start),
         }
     }
 

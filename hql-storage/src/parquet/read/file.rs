@@ -16,7 +16,7 @@ use parquet::schema::types::{SchemaDescriptor, TypePtr};
 use super::Fault;
 use super::clock::Clock;
 use crate::typed::{present_names, read_range};
-use crate::{Error, ParquetFormat, ScanSpec, Source};
+use crate::{Error, ParquetFormat, ScanSpec, Source, Split};
 
 /// A file of up to this size is read in one call. Of a larger one, this much is read to find the footer.
 const TAIL: u64 = 128 << 10;
@@ -24,7 +24,7 @@ const TAIL: u64 = 128 << 10;
 pub(super) struct File {
     source: Arc<dyn Source>,
     tail: Window,
-    pub metadata: ParquetMetaData,
+    pub metadata: Arc<ParquetMetaData>,
     pub clock: Clock,
     pub by_index: bool,
     /// For each declared column, the index of its field in the file.
@@ -39,12 +39,10 @@ pub(super) struct Field<'a> {
 }
 
 impl File {
-    pub(super) fn open(
-        source: Arc<dyn Source>,
-        format: &ParquetFormat,
-        spec: &ScanSpec,
-    ) -> Result<Self, Fault> {
-        let (metadata, tail) = read_footer(&*source)?;
+    pub(super) fn open(split: &Split, format: &ParquetFormat, spec: &ScanSpec) -> Result<Self, Fault> {
+        let source = split.source.clone();
+        let (metadata, tail) =
+            Arc::unwrap_or_clone(spec.footers.get_or_read(split, || read_footer(&*source))?);
         let fields = match_fields(metadata.file_metadata().schema().get_fields(), format, spec);
         let clock = Clock::new(metadata.file_metadata(), format, &spec.zone);
         Ok(Self { source, tail, metadata, clock, by_index: format.by_index, fields })
@@ -108,7 +106,7 @@ pub(super) fn group_start(group: &RowGroupMetaData) -> u64 {
 }
 
 /// The footer, and the end of the file that was read to find it.
-pub(super) fn read_footer(source: &dyn Source) -> Result<(ParquetMetaData, Window), Fault> {
+pub(super) fn read_footer(source: &dyn Source) -> Result<(Arc<ParquetMetaData>, Window), Fault> {
     let size = source.size();
     let mut tail = Window::read(source, size.saturating_sub(TAIL)..size)?;
     let length = match tail.bytes.last_chunk() {
@@ -123,7 +121,7 @@ pub(super) fn read_footer(source: &dyn Source) -> Result<(ParquetMetaData, Windo
     if start < tail.start {
         tail = Window::read(source, start..size)?;
     }
-    Ok((ParquetMetaDataReader::decode_metadata(&tail.get_bytes(start, length as usize)?)?, tail))
+    Ok((ParquetMetaDataReader::decode_metadata(&tail.get_bytes(start, length as usize)?)?.into(), tail))
 }
 
 fn match_fields(fields: &[TypePtr], format: &ParquetFormat, spec: &ScanSpec) -> Vec<Option<usize>> {

@@ -38,6 +38,8 @@ pub(super) enum Decoded {
     Keys(UInt32Array),
     /// The physical values that are not NULL, and, if any row is, each row's place among them.
     Values { physical: ArrayRef, places: Option<UInt32Array> },
+    /// The same, but still as the page's bytes, for [`integers`] to read only those that are wanted.
+    Integers { bytes: ArrayRef, places: Option<UInt32Array> },
 }
 
 /// Decodes a data page, given the length of the dictionary; `None` if it is damaged.
@@ -55,12 +57,17 @@ pub(super) fn decode(page: &Page, leaf: &ColumnDescriptor, entries: usize) -> Op
     match page.encoding() {
         Encoding::PLAIN => {
             let places = nulls.map(|nulls| spread(0.., present, nulls));
-            Some(Decoded::Values { physical: plain(values, present, leaf)?, places })
+            Some(match leaf.physical_type() {
+                Physical::INT32 => Decoded::Integers { bytes: fixed(&values, present, 4)?, places },
+                Physical::INT64 => Decoded::Integers { bytes: fixed(&values, present, 8)?, places },
+                _ => Decoded::Values { physical: plain(values, present, leaf)?, places },
+            })
         }
         Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY => {
             let (&width, packed) = values.split_first().unwrap_or((&0, &[]));
             let keys = hybrid::decode(packed, width.into(), present)?;
-            if present > 0 && keys.iter().fold(0, |max, &key| key.max(max)) as usize >= entries {
+            let end = u32::try_from(entries).ok()?;
+            if keys.iter().fold(false, |any, &key| any | (key >= end)) {
                 return None;
             }
             Some(Decoded::Keys(match nulls {
@@ -94,6 +101,33 @@ fn spread(values: impl IntoIterator<Item = u32>, filler: usize, nulls: NullBuffe
     UInt32Array::new(spread.into(), Some(nulls))
 }
 
+fn fixed(bytes: &Bytes, count: usize, width: i32) -> Option<ArrayRef> {
+    let values = bytes.get(..count.checked_mul(width.try_into().ok()?)?)?;
+    Some(Arc::new(FixedSizeBinaryArray::try_new(width, bytes.slice_ref(values).into(), None).ok()?))
+}
+
+/// The integers at some places of a page, or else all of them.
+pub(super) fn integers(bytes: &FixedSizeBinaryArray, places: Option<&UInt32Array>) -> ArrayRef {
+    fn gather<T: ArrowPrimitiveType, const N: usize>(
+        bytes: &[u8],
+        places: Option<&UInt32Array>,
+        read: impl Fn([u8; N]) -> T::Native,
+    ) -> ArrayRef {
+        let all = bytes.as_chunks().0;
+        Arc::new(match places {
+            Some(places) => places
+                .unary(|place| all.get(place as usize).map_or_else(Default::default, |bytes| read(*bytes))),
+            None => {
+                PrimitiveArray::<T>::new(Vec::from_iter(all.iter().map(|bytes| read(*bytes))).into(), None)
+            }
+        })
+    }
+    match bytes.value_length() {
+        4 => gather::<Int32Type, 4>(bytes.value_data(), places, i32::from_le_bytes),
+        _ => gather::<Int64Type, 8>(bytes.value_data(), places, i64::from_le_bytes),
+    }
+}
+
 /// `count` values in the `PLAIN` encoding; `None` if the bytes hold fewer.
 pub(super) fn plain(bytes: Bytes, count: usize, leaf: &ColumnDescriptor) -> Option<ArrayRef> {
     fn numbers<T: ArrowPrimitiveType, const N: usize>(
@@ -104,18 +138,13 @@ pub(super) fn plain(bytes: Bytes, count: usize, leaf: &ColumnDescriptor) -> Opti
         let values: Vec<_> = bytes.as_chunks().0.get(..count)?.iter().map(|bytes| read(*bytes)).collect();
         Some(Arc::new(PrimitiveArray::<T>::new(values.into(), None)))
     }
-    let fixed = |width: i32| {
-        let values = bytes.get(..count.checked_mul(width.try_into().ok()?)?)?;
-        Some(Arc::new(FixedSizeBinaryArray::try_new(width, bytes.slice_ref(values).into(), None).ok()?)
-            as ArrayRef)
-    };
     match leaf.physical_type() {
         Physical::INT32 => numbers::<Int32Type, 4>(&bytes, count, i32::from_le_bytes),
         Physical::INT64 => numbers::<Int64Type, 8>(&bytes, count, i64::from_le_bytes),
         Physical::FLOAT => numbers::<Float32Type, 4>(&bytes, count, f32::from_le_bytes),
         Physical::DOUBLE => numbers::<Float64Type, 8>(&bytes, count, f64::from_le_bytes),
-        Physical::INT96 => fixed(12),
-        Physical::FIXED_LEN_BYTE_ARRAY => fixed(leaf.type_length()),
+        Physical::INT96 => fixed(&bytes, count, 12),
+        Physical::FIXED_LEN_BYTE_ARRAY => fixed(&bytes, count, leaf.type_length()),
         Physical::BYTE_ARRAY => {
             let plain = Buffer::from(bytes);
             Some(Arc::new(strings::from_ranges(&plain, byte_arrays(&plain), count, None)?))

@@ -28,7 +28,7 @@ impl ParquetFormat {
             return Ok(Box::new(std::iter::empty()));
         }
         guarded(split.source.path(), || {
-            let file = File::open(split.source.clone(), self, spec)?;
+            let file = File::open(&split, self, spec)?;
             let mut groups =
                 statistics::worth_reading(&file, spec, file.groups_starting_in(&split.range)).into_iter();
             let file = Arc::new(file);
