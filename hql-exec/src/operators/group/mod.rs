@@ -1,12 +1,16 @@
-//! The first stage of a `GROUP BY` whose keys are integers, dates, decimals or short strings.
+//! `GROUP BY` on keys that are integers, dates, decimals or short strings.
 //!
 //! A row's keys are packed into one 128-bit number, so that finding its group takes one multiplication
-//! and one comparison. A later stage merges what all threads found, so this one may give a group more
-//! than once: it hands its groups on when they outgrow the cache or the memory, and leaves the rest of
-//! its input to DataFusion's operator when a key does not fit.
+//! and one comparison. A lone id needs no hash at all.
+//!
+//! The last stage merges what all threads found, so the first may give a group more than once: it hands
+//! its groups on when they outgrow the cache or the memory. DataFusion's operator, which takes any key
+//! and can spill, does the rest of a stage when a key does not fit, or the last stage's groups do not.
 
+mod dense;
 mod keys;
-mod partial;
+mod numbering;
+mod states;
 mod table;
 
 use std::fmt;
@@ -29,7 +33,7 @@ use datafusion::physical_plan::{
 use futures::{StreamExt, TryStreamExt, stream};
 
 use self::keys::Packing;
-use self::partial::{Outcome, Partial};
+use self::states::{Outcome, States};
 use super::{Batches, output};
 
 type Plan = Arc<dyn ExecutionPlan>;
@@ -42,11 +46,13 @@ pub(crate) struct GroupExec {
 }
 
 impl GroupExec {
-    /// Takes the place of DataFusion's operator, if that is a first stage of the right kind.
+    /// Takes the place of DataFusion's operator, if that is one of two stages, and of the right kind.
     pub fn replacing(plan: &Plan) -> Option<Plan> {
         let stock = plan.downcast_ref::<AggregateExec>()?;
-        let is_plain = *stock.mode() == AggregateMode::Partial
-            && *stock.input_order_mode() == InputOrderMode::Linear
+        let is_plain = matches!(
+            stock.mode(),
+            AggregateMode::Partial | AggregateMode::Final | AggregateMode::FinalPartitioned
+        ) && *stock.input_order_mode() == InputOrderMode::Linear
             && stock.limit_options().is_none()
             && !stock.group_expr().has_grouping_set()
             && stock
@@ -67,7 +73,7 @@ impl GroupExec {
 /// One partition's work.
 struct Run {
     input: SendableRecordBatchStream,
-    partial: Partial,
+    states: States,
     stock: Plan,
     context: Arc<TaskContext>,
 }
@@ -76,35 +82,37 @@ impl Run {
     /// Reads until there is something to hand on, and returns that, and itself if there is more to do.
     async fn advance(mut self) -> Result<(Batches, Option<Self>)> {
         while let Some(batch) = self.input.try_next().await? {
-            match self.partial.add(&batch)? {
-                Outcome::Added => {}
-                Outcome::Full => return Ok((self.groups()?, Some(self))),
-                Outcome::KeyTooLarge => {
-                    return Ok((self.groups()?.chain(self.leave_to_stock(batch)?).boxed(), None));
-                }
-            }
+            let not_added = match self.states.add(&batch)? {
+                Outcome::Added => continue,
+                Outcome::Full => None,
+                Outcome::KeyTooLarge => Some(Ok(batch)),
+            };
+            let (held, is_full) =
+                (in_batches(self.states.take_states()?, &self.context), not_added.is_none());
+            let not_added = stream::iter(not_added);
+            return Ok(match self.states.is_first_stage() {
+                true if is_full => (held, Some(self)),
+                true => (held.chain(self.leave_to_stock(not_added.boxed())?).boxed(), None),
+                false => (self.leave_to_stock(held.chain(not_added).boxed())?.boxed(), None),
+            });
         }
-        Ok((self.groups()?, None))
+        Ok((in_batches(self.states.finish()?, &self.context), None))
     }
 
-    fn groups(&mut self) -> Result<Batches> {
-        let (groups, size) = (self.partial.take()?, self.context.session_config().batch_size());
-        let starts = (0..groups.num_rows()).step_by(size);
-        Ok(stream::iter(
-            starts.map(move |start| Ok(groups.slice(start, size.min(groups.num_rows() - start)))),
-        )
-        .boxed())
-    }
-
-    fn leave_to_stock(self, first: RecordBatch) -> Result<SendableRecordBatchStream> {
+    fn leave_to_stock(self, first: Batches) -> Result<SendableRecordBatchStream> {
         let schema = self.input.schema();
-        let rest = Rest {
-            schema: schema.clone(),
-            batches: Mutex::new(Some(stream::iter([Ok(first)]).chain(self.input).boxed())),
-        };
+        let rest =
+            Rest { schema: schema.clone(), batches: Mutex::new(Some(first.chain(self.input).boxed())) };
         let input = StreamingTableExec::try_new(schema, vec![Arc::new(rest)], None, [], false, None)?;
         replace_children_if_necessary(self.stock, vec![Arc::new(input)])?.execute(0, self.context)
     }
+}
+
+fn in_batches(groups: RecordBatch, context: &TaskContext) -> Batches {
+    let size = context.session_config().batch_size();
+    let starts = (0..groups.num_rows()).step_by(size);
+    stream::iter(starts.map(move |start| Ok(groups.slice(start, size.min(groups.num_rows() - start)))))
+        .boxed()
 }
 
 /// What is left of an input, as a source that can be read once.
@@ -158,7 +166,7 @@ impl ExecutionPlan for GroupExec {
     fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
         let run = Run {
             input: self.stock.input().execute(partition, context.clone())?,
-            partial: Partial::new(self.stock.clone(), self.packing.clone(), &context)?,
+            states: States::new(self.stock.clone(), self.packing.clone(), &context)?,
             stock: self.stock.clone(),
             context: context.clone(),
         };

@@ -2,6 +2,7 @@
 
 /// Enough that a handful of keys almost never collide, and few enough to stay in the first-level cache.
 const FEWEST_SLOTS: usize = 1 << 11;
+const MOST_SLOTS_REUSED: usize = 1 << 17;
 const EMPTY: u32 = u32::MAX;
 
 /// A hash table with linear probing, at most a quarter full so that a probe is rarely followed by another.
@@ -25,6 +26,9 @@ impl Table {
     }
 
     pub fn clear(&mut self) {
+        if self.slots.len() > MOST_SLOTS_REUSED {
+            *self = Self::new();
+        }
         self.slots.fill(EMPTY);
         self.keys.clear();
     }

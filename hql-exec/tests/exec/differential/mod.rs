@@ -76,8 +76,7 @@ fn random_queries_agree_with_sqlite() {
 }
 
 /// Tables large enough to be scanned in parallel, with keys that are dense, sparse and text.
-#[test]
-fn large_joins_agree_with_sqlite_in_memory_and_spilled() {
+fn with_large_tables() -> Both {
     let mut both = Both::new();
     both.execute("create table digits (d bigint)");
     both.execute("insert into digits values (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)");
@@ -91,6 +90,12 @@ fn large_joins_agree_with_sqlite_in_memory_and_spilled() {
             "insert into {table} select n, {key}, {key} * 1000003, 'a rather long label ' || {key} from ({numbers}) t where n < {rows}"
         ));
     }
+    both
+}
+
+#[test]
+fn large_joins_agree_with_sqlite_in_memory_and_spilled() {
+    let mut both = with_large_tables();
     both.sqlite
         .execute_batch(
             "create index i1 on r (dense); create index i2 on r (sparse); create index i3 on r (label)",
@@ -105,6 +110,28 @@ fn large_joins_agree_with_sqlite_in_memory_and_spilled() {
         }
         for (test, key) in [("exists", "sparse"), ("not exists", "label")] {
             both.compare(&format!("select count(*), sum(n), max(label) from l where n < 50000 and {test} (select 1 from r where r.{key} = l.{key})"));
+        }
+    }
+}
+
+/// Keys that start out close together and then are not, and keys that outgrow their share of a number.
+#[test]
+fn large_groupings_agree_with_sqlite_in_memory_and_spilled() {
+    let mut both = with_large_tables();
+    let keys = [
+        "dense",
+        "case when n > 60000 then sparse else dense end",
+        "case when n > 60000 then -dense else dense end",
+        "n % 7, dense",
+        "case when n > 60000 then label else substr(label, 21) end",
+    ];
+    for memory in ["1g", "6m"] {
+        both.hql.set("hql.memory.limit", memory).unwrap();
+        for key in keys {
+            both.compare(&format!(
+                "select copies, count(*), sum(total), max(least) from
+                 (select count(*) copies, sum(n) total, min(n) least from l group by {key}) t group by copies"
+            ));
         }
     }
 }
