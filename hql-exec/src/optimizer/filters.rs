@@ -6,9 +6,9 @@
 use std::collections::HashMap;
 
 use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
-use datafusion::common::{Column, Result};
+use datafusion::common::{Column, Result, ScalarValue};
 use datafusion::logical_expr::utils::split_conjunction;
-use datafusion::logical_expr::{Expr, LogicalPlan, Projection};
+use datafusion::logical_expr::{BinaryExpr, Expr, LogicalPlan, Operator, Projection, binary_expr, lit};
 use datafusion::optimizer::push_down_filter::PushDownFilter;
 use datafusion::optimizer::{ApplyOrder, OptimizerConfig, OptimizerRule};
 
@@ -40,6 +40,11 @@ impl OptimizerRule for PushDownFilters {
         if Transform::of(below).is_some() {
             return Ok(Transformed::no(node));
         }
+        if terms.iter().any(|term| turned(term).is_some()) {
+            let terms = terms.into_iter().map(|term| turned(term).unwrap_or_else(|| term.clone())).collect();
+            let pushed = self.rewrite(plan::filter(below.clone(), terms), config)?;
+            return Ok(Transformed::yes(pushed.data));
+        }
         if let (LogicalPlan::Projection(projection), false) = (below, terms.is_empty()) {
             let growth = growth_of_columns(projection)?;
             let (light, heavy): (Vec<_>, Vec<_>) =
@@ -52,6 +57,22 @@ impl OptimizerRule for PushDownFilters {
             }
         }
         PushDownFilter::new().rewrite(node, config)
+    }
+}
+
+/// A comparison of a column with a constant, in the one form that DataFusion merges rightly with others: it
+/// takes `a = 1 AND 1 = a` for a contradiction, and NULL for the least of values.
+fn turned(term: &Expr) -> Option<Expr> {
+    use Operator::{Eq, Gt, GtEq, Lt, LtEq};
+    let Expr::BinaryExpr(BinaryExpr { left, op: op @ (Eq | Gt | GtEq | Lt | LtEq), right }) = term else {
+        return None;
+    };
+    match (&**left, &**right) {
+        (Expr::Column(_), Expr::Literal(value, _)) if value.is_null() => {
+            Some(lit(ScalarValue::Boolean(None)))
+        }
+        (Expr::Literal(..), Expr::Column(_)) => Some(binary_expr(*right.clone(), op.swap()?, *left.clone())),
+        _ => None,
     }
 }
 
