@@ -8,9 +8,10 @@ use arrow::datatypes::{
     Int32Type, Int64Type,
 };
 use hql_parser::HiveType;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use crate::value::{split_nanos, trim_decimal};
+use crate::value::{local_to_instant, split_nanos, trim_decimal};
 
 /// A table's `bucketing_version`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -23,16 +24,19 @@ pub enum Version {
 
 /// The hash of each of `rows` rows over all the columns. A NULL hashes to 0.
 ///
+/// The first version hashes a timestamp as the instant that it is in `zone`.
+///
 /// # Panics
 /// If an array is not of the Arrow type that holds its Hive type.
 pub fn hash_rows<'a>(
     columns: impl IntoIterator<Item = (&'a ArrayRef, &'a HiveType)>,
     rows: usize,
     version: Version,
+    zone: &TimeZone,
 ) -> Vec<i32> {
     let mut hashes = vec![0; rows];
     for (array, data_type) in columns {
-        for (hash, next) in hashes.iter_mut().zip(hash_array(array, data_type, version)) {
+        for (hash, next) in hashes.iter_mut().zip(hash_array(array, data_type, version, zone)) {
             *hash = combine(*hash, next);
         }
     }
@@ -52,32 +56,37 @@ fn ranges(offsets: &[i32]) -> impl Iterator<Item = Range<usize>> {
     offsets.windows(2).map(|pair| pair[0] as usize..pair[1] as usize)
 }
 
-fn hash_array(array: &dyn Array, data_type: &HiveType, version: Version) -> Vec<i32> {
+fn hash_array(array: &dyn Array, data_type: &HiveType, version: Version, zone: &TimeZone) -> Vec<i32> {
     let mut hashes = match data_type {
         _ if array.data_type() == &DataType::Null => vec![0; array.len()],
         HiveType::Array(item) => {
             let list = array.as_list::<i32>();
-            let items = hash_array(list.values(), item, version);
+            let items = hash_array(list.values(), item, version, zone);
             ranges(list.value_offsets()).map(|range| items[range].iter().copied().fold(0, combine)).collect()
         }
         HiveType::Map(key, value) => {
             let map = array.as_map();
             // Hive hashes a map's values the old way in both versions.
-            let (keys, values) =
-                (hash_array(map.keys(), key, version), hash_array(map.values(), value, Version::V1));
+            let (keys, values) = (
+                hash_array(map.keys(), key, version, zone),
+                hash_array(map.values(), value, Version::V1, zone),
+            );
             let entries = ranges(map.value_offsets());
             entries.map(|range| range.map(|i| keys[i] ^ values[i]).fold(0, i32::wrapping_add)).collect()
         }
         HiveType::Struct(fields) => {
             let types = fields.iter().map(|field| &field.data_type);
-            hash_rows(array.as_struct().columns().iter().zip(types), array.len(), version)
+            hash_rows(array.as_struct().columns().iter().zip(types), array.len(), version, zone)
         }
         HiveType::Union(types) => {
             let columns = array.as_struct().columns();
             let fields: Vec<_> =
-                columns[1..].iter().zip(types).map(|(a, t)| hash_array(a, t, version)).collect();
+                columns[1..].iter().zip(types).map(|(a, t)| hash_array(a, t, version, zone)).collect();
             let tags = columns[0].as_primitive::<Int8Type>().values().iter().enumerate();
             tags.map(|(row, &tag)| fields.get(tag as usize).map_or(0, |field| field[row])).collect()
+        }
+        HiveType::Timestamp if version == Version::V1 && *zone != TimeZone::UTC => {
+            each::<Decimal128Type>(array, |time| fold_time(local_to_instant(time, zone).unwrap_or(time)))
         }
         _ if version == Version::V1 => java_hashes(array, data_type),
         _ => murmur_hashes(array, data_type),

@@ -157,7 +157,7 @@ impl Router {
                     .columns
                     .iter()
                     .map(|&index| (batch.column(index), &job.spec.columns[index].data_type));
-                let hashes = hash_rows(columns, batch.num_rows(), buckets.version);
+                let hashes = hash_rows(columns, batch.num_rows(), buckets.version, &job.spec.zone);
                 UInt32Array::from_iter_values(hashes.into_iter().map(|hash| bucket_of(hash, buckets.count)))
             });
             let columns: Vec<_> = keys

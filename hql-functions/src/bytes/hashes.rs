@@ -47,7 +47,11 @@ fn bind(mut call: Call, result: HiveType, kernel: fn(&Args) -> Result<ArrayRef>)
 
 fn hash(args: &Args, version: Version) -> Result<ArrayRef> {
     let columns = (0..args.len()).map(|index| args.array(index)).collect::<Result<Vec<_>>>()?;
-    primitive_array(hash_rows(columns.iter().zip(args.types), args.rows, version), None, args.arrow_result)
+    primitive_array(
+        hash_rows(columns.iter().zip(args.types), args.rows, version, &args.cx.zone),
+        None,
+        args.arrow_result,
+    )
 }
 
 /// Appends a digest in hex.

@@ -6,6 +6,7 @@ use arrow::array::ArrayRef;
 use hql_parser::HiveType;
 use hql_storage::hash::{Version, hash_rows};
 use hql_storage::value::Formatter;
+use jiff::tz::TimeZone;
 
 use super::digits::{Digits, Rounding};
 use super::printf_spec::{Piece, Spec, parse};
@@ -87,7 +88,8 @@ impl<'a> Argument<'a> {
             ('h', _) => write!(
                 out,
                 "{:x}",
-                hash_rows([(&self.array.slice(row, 1), self.data_type)], 1, Version::V1).first()?
+                hash_rows([(&self.array.slice(row, 1), self.data_type)], 1, Version::V1, &TimeZone::UTC)
+                    .first()?
             )
             .ok()?,
             ('c', Value::Integer(code, _)) => {

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 fn hash(text: Option<&str>, data_type: &str, version: Version) -> i32 {
     let data_type: HiveType = data_type.parse().unwrap();
     let array = parse_array(&StringViewArray::from(vec![text]), &data_type, &TimeZone::UTC).unwrap();
-    hash_rows([(&array, &data_type)], 1, version)[0]
+    hash_rows([(&array, &data_type)], 1, version, &TimeZone::UTC)[0]
 }
 
 #[test]

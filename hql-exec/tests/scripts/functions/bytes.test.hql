@@ -32,3 +32,8 @@ select aes_decrypt(aes_encrypt('sixteen bytes ok', k), k) from (select explode(a
 --> sixteen bytes ok
 select aes_decrypt(aes_encrypt('hql', '0123456789abcdef'), 'fedcba9876543210');
 --> NULL
+
+-- Java hashes a timestamp as an instant.
+set hive.local.time.zone=America/Los_Angeles;
+select hash(timestamp '1969-12-31 16:00:00'), hash(array(timestamp '1969-12-31 16:00:04'));
+--> 0	1
