@@ -26,6 +26,13 @@ pub(crate) fn convert_primitive(
 ) -> Result<Option<ArrayRef>, Fault> {
     Ok(Some(match (from, to) {
         _ if from == to => values,
+        // Arrow scales by a power of ten in floating point, which makes 123400 into 123399.999….
+        (HiveType::Float | HiveType::Double, HiveType::Decimal { .. }) => {
+            parse_array(&spell(&cast(&values, &DataType::Float64)?, &HiveType::Double, zone), to, zone)?
+        }
+        (HiveType::Decimal { .. }, HiveType::Float | HiveType::Double) => {
+            parse_array(&spell(&values, from, zone), to, zone)?
+        }
         _ if from.is_numeric() && to.is_numeric() => cast(&values, &arrow_type(to))?,
         (HiveType::Date, HiveType::Timestamp) => {
             let midnights: Decimal128Array =

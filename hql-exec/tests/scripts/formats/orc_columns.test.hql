@@ -42,3 +42,8 @@ create table acid stored as orc location '${tmp}/acid' as
 select 0 operation, 1L originaltransaction, 0 `bucket`, 0L rowid, 1L currenttransaction, named_struct('a', 1) `row`;
 select * from acid;
 --> FAILED: ACID file 000000_0 not supported
+
+create table fractions stored as orc location '${tmp}/fractions' as select 123400D d, 0.9999999999999999999999999999999999999 n;
+create external table swapped (d decimal(38,18), n double) stored as orc location '${tmp}/fractions';
+select * from swapped;
+--> 123400.000000000000000000	1.0

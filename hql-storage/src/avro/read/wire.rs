@@ -4,7 +4,7 @@ use crate::avro::schema::{Kind, Schema};
 use crate::typed::numbers::{read_signed, read_varint};
 
 /// Some values, such as `null`, take no bytes. Up to this many more values than bytes are believed.
-const EMPTY_VALUES: u64 = 1 << 16;
+const EMPTY_VALUES: u64 = 1024;
 
 /// A count of values that are to be read from `bytes`, unless it is too large to be true.
 pub(super) fn plausible(count: u64, bytes: &[u8]) -> Option<u64> {
