@@ -150,3 +150,15 @@ fn json_escapes_are_those_of_utf16() {
     );
     assert_eq!(rows, [[Some("😀 \u{fffd} é/\\q\\u12".to_owned())]]);
 }
+
+#[test]
+fn a_json_line_that_is_cut_anywhere_is_an_error() {
+    let format = format(&("JsonSerDe", "TextInputFormat", &[]));
+    let line = r#"{"a": 12, "a rather long key, of over 16 bytes": [{"b": "}\""}], "c": "x", "d": null}"#;
+    let spec = ScanSpec::new([Column::new("a", HiveType::Int)]);
+    for length in 1..line.len() {
+        let text = format!("{line}\n{}\n{line}\n", &line[..length]);
+        let error = read(&format, "file", text.into(), &spec).unwrap_err().to_string();
+        assert!(error.contains("line 2 is not one whole JSON object"), "{length}: {error}");
+    }
+}

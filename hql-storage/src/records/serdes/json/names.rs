@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hql_parser::Column;
 
 use super::JsonDialect;
-use super::syntax::{Json, unescape};
+use super::syntax::{Expected, Json, unescape};
 use crate::text::shared::{Span, Spans};
 
 /// How many of an object's keys are remembered for the next object.
@@ -25,8 +25,8 @@ pub(super) struct Names {
     /// The slot of each wanted column. Columns that are mapped to one key share one.
     slots: Vec<usize>,
     values: Vec<Span>,
-    /// The keys of the last object as they were spelt, since the next most likely has the same in that order.
-    recent: Vec<(Vec<u8>, Option<Target>)>,
+    /// What led up to each value of the last object, such as `, "id": `. The next most likely has the same.
+    recent: Vec<(Expected, Option<Target>)>,
     scratch: Vec<u8>,
 }
 
@@ -83,22 +83,23 @@ impl Names {
     pub fn read(&mut self, padded: &[u8], object: Span) -> Option<()> {
         self.forget();
         let (mut json, mut ordinal) = (Json::new(padded, object), 0);
-        json.object(
-            #[inline(always)]
-            |(start, end), value| {
-                let key = &padded[start + 1..end - 1];
-                let target = match self.recent.get(ordinal) {
-                    Some((recent, target)) if recent == key => *target,
-                    _ => self.look_up(key, ordinal),
-                };
-                if let Some(Target { slot, is_fallback }) = target
-                    && (!is_fallback || self.values[slot] == Spans::MISSING)
-                {
-                    self.values[slot] = value;
+        loop {
+            let target = match self.recent.get(ordinal) {
+                Some((lead, target)) if json.skip(lead) => *target,
+                _ => {
+                    let before = json.position;
+                    let Some((start, end)) = json.key(ordinal == 0)? else { break };
+                    self.look_up(&padded[start + 1..end - 1], &padded[before..json.position], ordinal)
                 }
-                ordinal += 1;
-            },
-        )?;
+            };
+            let value = json.value()?;
+            if let Some(Target { slot, is_fallback }) = target
+                && (!is_fallback || self.values[slot] == Spans::MISSING)
+            {
+                self.values[slot] = value;
+            }
+            ordinal += 1;
+        }
         json.is_at_end().then_some(())
     }
 
@@ -114,7 +115,7 @@ impl Names {
     }
 
     #[inline(never)]
-    fn look_up(&mut self, key: &[u8], ordinal: usize) -> Option<Target> {
+    fn look_up(&mut self, key: &[u8], lead: &[u8], ordinal: usize) -> Option<Target> {
         key.clone_into(&mut self.scratch);
         let length = unescape(&mut self.scratch);
         self.scratch.truncate(length);
@@ -124,7 +125,7 @@ impl Names {
             self.recent.push(Default::default());
         }
         if let Some(recent) = self.recent.get_mut(ordinal) {
-            key.clone_into(&mut recent.0);
+            recent.0.set(lead);
             recent.1 = target;
         }
         target

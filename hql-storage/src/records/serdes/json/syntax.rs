@@ -5,8 +5,27 @@ use crate::text::shared::{Span, word};
 /// A place in a span of a padded block. Each method gives `None` where the text is not JSON.
 pub(super) struct Json<'a> {
     padded: &'a [u8],
-    position: usize,
+    pub position: usize,
     end: usize,
+}
+
+/// Text in a form that is quick to compare: sixteen bytes at a time, each with the mask of those that count.
+#[derive(Default)]
+pub(super) struct Expected {
+    blocks: Vec<(u128, u128)>,
+    length: usize,
+}
+
+impl Expected {
+    pub fn set(&mut self, text: &[u8]) {
+        self.length = text.len();
+        self.blocks.clear();
+        self.blocks.extend(text.chunks(16).map(|bytes| {
+            let mut block = [0; 16];
+            block[..bytes.len()].copy_from_slice(bytes);
+            (u128::from_le_bytes(block), u128::MAX >> (8 * (16 - bytes.len())))
+        }));
+    }
 }
 
 const ONES: u64 = u64::from_ne_bytes([1; 8]);
@@ -33,38 +52,58 @@ impl<'a> Json<'a> {
     }
 
     /// Gives each key, with its quotes, and its value.
-    #[inline(always)]
     pub fn object(&mut self, mut member: impl FnMut(Span, Span)) -> Option<()> {
-        self.list(
-            *b"{}",
-            #[inline(always)]
-            |json| {
-                json.peek().filter(|first| *first == b'"')?;
-                let key = json.string()?;
-                json.next().filter(|next| *next == b':')?;
-                member(key, json.value()?);
-                Some(())
-            },
-        )
+        let mut is_first = true;
+        while let Some(key) = self.key(std::mem::take(&mut is_first))? {
+            member(key, self.value()?);
+        }
+        Some(())
     }
 
     pub fn array(&mut self, mut item: impl FnMut(Span)) -> Option<()> {
-        self.list(*b"[]", |json| json.value().map(&mut item))
+        let mut is_first = true;
+        while self.has_part(*b"[]", std::mem::take(&mut is_first))? {
+            item(self.value()?);
+        }
+        Some(())
     }
 
+    /// Moves to the next value of an object and gives its key, with its quotes; or else past the object's end.
+    #[inline]
+    pub fn key(&mut self, is_first: bool) -> Option<Option<Span>> {
+        if !self.has_part(*b"{}", is_first)? {
+            return Some(None);
+        }
+        self.peek().filter(|first| *first == b'"')?;
+        let key = self.string()?;
+        self.next().filter(|next| *next == b':')?;
+        self.peek().map(|_| Some(key))
+    }
+
+    /// Moves past an opening bracket or a comma, or else past the closing bracket.
     #[inline(always)]
-    fn list(&mut self, [open, close]: [u8; 2], mut part: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
-        self.next().filter(|first| *first == open)?;
-        if self.peek()? == close {
-            return self.next().map(drop);
+    fn has_part(&mut self, [open, close]: [u8; 2], is_first: bool) -> Option<bool> {
+        match self.next()? {
+            next if is_first && next != open => None,
+            _ if is_first && self.peek()? == close => self.next().map(|_| false),
+            next if is_first || next == b',' => Some(true),
+            next => (next == close).then_some(false),
         }
-        loop {
-            part(self)?;
-            match self.next()? {
-                b',' => {}
-                other => return (other == close).then_some(()),
-            }
+    }
+
+    /// Moves past some text, if that is what comes next.
+    #[inline(always)]
+    pub fn skip(&mut self, expected: &Expected) -> bool {
+        let is_there = self.position + expected.length <= self.end
+            && expected.blocks.iter().enumerate().all(|(index, (bytes, mask))| {
+                let start = self.position + 16 * index;
+                (u128::from(word(self.padded, start)) | u128::from(word(self.padded, start + 8)) << 64) & mask
+                    == *bytes
+            });
+        if is_there {
+            self.position += expected.length;
         }
+        is_there
     }
 
     /// Moves past any space, to the next byte.
@@ -99,7 +138,7 @@ impl<'a> Json<'a> {
     }
 
     #[inline(always)]
-    fn value(&mut self) -> Option<Span> {
+    pub fn value(&mut self) -> Option<Span> {
         let (first, start) = (self.peek()?, self.position);
         match first {
             b'"' => return self.string(),
