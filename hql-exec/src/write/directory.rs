@@ -26,7 +26,11 @@ impl Session {
             storage.serde_properties.insert("serialization.null.format".into(), String::new());
         }
         let format = self.storage_format(&storage, &Properties::new())?;
-        Ok(Target::Directory { location, format, columns: with_distinct_names(columns) })
+        let columns = match format {
+            FileFormat::Orc(_) => with_placeholder_names(columns),
+            _ => with_distinct_names(columns),
+        };
+        Ok(Target::Directory { location, format, columns })
     }
 
     pub(super) fn stage_directory(
@@ -92,6 +96,11 @@ fn is_output_name(name: &str) -> bool {
 
 fn is_marker_name(name: &str) -> bool {
     name == "_SUCCESS" || name.ends_with(".crc")
+}
+
+/// Hive's names, by which any table that is put over the files reads them by position.
+fn with_placeholder_names(columns: Vec<Column>) -> Vec<Column> {
+    (0..).zip(columns).map(|(index, column)| Column { name: format!("_col{index}"), ..column }).collect()
 }
 
 /// A query may give two columns one name, which a Parquet file cannot.

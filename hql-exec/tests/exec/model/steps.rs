@@ -79,8 +79,9 @@ impl Model {
     }
 
     fn any_format(&mut self) -> &'static str {
-        ["stored as textfile", "stored as parquet", "row format delimited fields terminated by ','"]
-            [self.random.random_range(0..3)]
+        let delimited = "row format delimited fields terminated by ','";
+        ["stored as textfile", "stored as parquet", "stored as orc", "stored as avro", delimited]
+            [self.random.random_range(0..5)]
     }
 
     fn create(&mut self, name: String) -> Option<Step> {
@@ -249,7 +250,7 @@ impl Model {
             }
             2 => succeeds(format!(
                 "alter table {name} set fileformat {}",
-                if self.random.random() { "parquet" } else { "textfile" }
+                ["textfile", "parquet", "orc", "avro"][self.random.random_range(0..4)]
             )),
             3 => succeeds(format!("msck repair table {name} sync partitions")),
             _ => {

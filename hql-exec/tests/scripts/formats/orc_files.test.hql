@@ -31,9 +31,9 @@ select p, sum(n), count(distinct input__file__name) from small group by p;
 insert overwrite directory '${tmp}/out' stored as orc select 1 id, cast('x' as varchar(5)) name, array(2.5) prices;
 create table copied like file orc '${tmp}/out';
 describe copied;
---> id	int
---> name	varchar(5)
---> prices	array<decimal(2,1)>
+--> _col0	int
+--> _col1	varchar(5)
+--> _col2	array<decimal(2,1)>
 load data inpath '${tmp}/out' into table copied;
 select * from copied;
 --> 1	x	[2.5]

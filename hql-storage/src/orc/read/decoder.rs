@@ -219,7 +219,7 @@ impl Streams {
             // With no stream under it, nothing would bound the length of a list of them.
             Struct(fields) if !fields.is_empty() => Self::Structs,
             other => {
-                let what = format!("The type {other} in {}", stripe.file.tail.stored.path());
+                let what = format!("The type {other} in {}", stripe.file.stored.path());
                 return Err(Error::unsupported(what).into());
             }
         })

@@ -14,7 +14,7 @@ use crate::orc::schema::Node;
 use crate::orc::time::Origin;
 use crate::orc::{Compression, HQL_WRITER, MAGIC};
 use crate::typed::{Fault, present_names, read_range};
-use crate::{Error, OrcCodec, OrcFormat, ScanSpec, Source};
+use crate::{Error, OrcCodec, OrcFormat, ScanSpec, Source, Split};
 
 /// A file of up to this size is read in one call. Of a larger one, this much is read to find the footer.
 const TAIL: u64 = 64 << 10;
@@ -77,7 +77,8 @@ impl Stored {
 
 /// What the end of a file says.
 pub(super) struct Tail {
-    pub stored: Stored,
+    end: Bytes,
+    compression: Option<Compression>,
     pub footer: Footer,
     pub root: Node,
     /// Which of its writer's bugs had been mended.
@@ -129,7 +130,8 @@ impl Tail {
             return Err(unsupported("A row that is not a struct, as in"));
         }
         let metadata = footer_start.saturating_sub(script.metadata_length())..footer_start;
-        Ok(Self { stored, footer, root, writer_version: script.writer_version(), metadata })
+        let Stored { end, compression, .. } = stored;
+        Ok(Self { end, compression, footer, root, writer_version: script.writer_version(), metadata })
     }
 }
 
@@ -141,7 +143,8 @@ fn postscript(end: &[u8]) -> Option<(PostScript, u64)> {
 }
 
 pub(super) struct File {
-    pub tail: Tail,
+    pub stored: Stored,
+    pub tail: Arc<Tail>,
     pub origin: Origin,
     /// The reader's zone.
     pub zone: TimeZone,
@@ -152,8 +155,10 @@ pub(super) struct File {
 }
 
 impl File {
-    pub(super) fn open(source: Arc<dyn Source>, format: &OrcFormat, spec: &ScanSpec) -> Result<Self, Fault> {
-        let tail = Tail::read(source)?;
+    pub(super) fn open(split: &Split, format: &OrcFormat, spec: &ScanSpec) -> Result<Self, Fault> {
+        let tail = spec.footers.get_or_read(split, || Tail::read(split.source.clone()))?;
+        let stored =
+            Stored { source: split.source.clone(), end: tail.end.clone(), compression: tail.compression };
         let (footer, found) = (&tail.footer, tail.root.fields());
         let is_java = footer.writer == 0;
         let origin = Origin {
@@ -173,7 +178,7 @@ impl File {
         if format.by_position || lacks_names || fields.iter().all(Option::is_none) {
             fields = (0..fields.len()).map(|index| (index < found.len()).then_some(index)).collect();
         }
-        Ok(Self { tail, origin, zone: spec.zone.clone(), lacks_names, fields })
+        Ok(Self { stored, tail, origin, zone: spec.zone.clone(), lacks_names, fields })
     }
 
     /// The field that holds a declared column, unless the file lacks it.
@@ -183,7 +188,7 @@ impl File {
 
     pub(super) fn stripes_starting_in(&self, range: &Range<u64>) -> Vec<usize> {
         // A damaged offset must still fall in some split, whose reader then reports it.
-        let last = self.tail.stored.source.size() - 1;
+        let last = self.stored.source.size() - 1;
         let stripes = &self.tail.footer.stripes;
         (0..stripes.len()).filter(|&index| range.contains(&stripes[index].offset().min(last))).collect()
     }

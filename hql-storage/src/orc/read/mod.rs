@@ -30,7 +30,7 @@ impl OrcFormat {
         }
         let path = split.source.path();
         guarded(path, NAME, || {
-            let file = Arc::new(File::open(split.source.clone(), self, spec)?);
+            let file = Arc::new(File::open(&split, self, spec)?);
             let stripes = file.stripes_starting_in(&split.range);
             let mut stripes = statistics::stripes_worth_reading(&file, spec, stripes).into_iter();
             Ok(typed::batches(path, NAME, spec, move |spec| {

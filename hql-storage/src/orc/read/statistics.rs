@@ -28,7 +28,7 @@ type Statistics<'a> = Vec<Option<&'a ColumnStatistics>>;
 pub(super) fn stripes_worth_reading(file: &File, spec: &ScanSpec, stripes: Vec<usize>) -> Vec<usize> {
     let Some(filter) = spec.group_filter.as_ref().filter(|_| !stripes.is_empty()) else { return stripes };
     let (tail, all) = (&file.tail, &file.tail.footer.stripes);
-    let metadata = tail.stored.message::<Metadata>(tail.metadata.clone()).ok();
+    let metadata = file.stored.message::<Metadata>(tail.metadata.clone()).ok();
     let Some(metadata) = metadata.filter(|metadata| metadata.stripe_stats.len() == all.len()) else {
         return stripes;
     };

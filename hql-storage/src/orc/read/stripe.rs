@@ -34,8 +34,7 @@ impl Stripe {
     pub(super) fn open(file: Arc<File>, index: usize) -> Result<Self, Fault> {
         let place = &file.tail.footer.stripes[index];
         let end = place.offset().saturating_add(place.index_length()).saturating_add(place.data_length());
-        let footer: StripeFooter =
-            file.tail.stored.message(end..end.saturating_add(place.footer_length()))?;
+        let footer: StripeFooter = file.stored.message(end..end.saturating_add(place.footer_length()))?;
         let (mut streams, mut next) = (HashMap::new(), place.offset());
         for stream in &footer.streams {
             let range = next..next.saturating_add(stream.length());
@@ -61,7 +60,7 @@ impl Stripe {
         if let Some(mut present) = stripe.present(0)?
             && present.read(rows)?.count_set_bits() < rows
         {
-            let what = format!("A row that is NULL as a whole, as in {}", stripe.file.tail.stored.path());
+            let what = format!("A row that is NULL as a whole, as in {}", stripe.file.stored.path());
             return Err(Error::unsupported(what).into());
         }
         Ok(stripe)
@@ -69,7 +68,7 @@ impl Stripe {
 
     /// Reads a stream. Writers leave out those that are empty.
     pub(super) fn input(&self, column: usize, kind: Kind) -> Result<Input, Fault> {
-        self.file.tail.stored.input(self.streams.get(&(column, kind.into())).cloned().unwrap_or_default())
+        self.file.stored.input(self.streams.get(&(column, kind.into())).cloned().unwrap_or_default())
     }
 
     /// Which of a column's values are not NULL, unless all are.
@@ -92,7 +91,7 @@ impl Stripe {
     pub(super) fn index(&self, column: usize) -> Option<&[RowIndexEntry]> {
         let read = || {
             let range = self.streams.get(&(column, Kind::RowIndex.into()))?;
-            let index: RowIndex = self.file.tail.stored.message(range.clone()).ok()?;
+            let index: RowIndex = self.file.stored.message(range.clone()).ok()?;
             (index.entry.len() == self.rows.div_ceil(self.stride)).then_some(index)
         };
         Some(&self.indexes.get(column)?.get_or_init(read).as_ref()?.entry)
