@@ -1,5 +1,8 @@
 //! Parquet's hybrid of run lengths and packed bits, in which levels and dictionary keys are stored.
 
+use arrow::array::BooleanBufferBuilder;
+use arrow::buffer::BooleanBuffer;
+
 /// Shorter runs are packed with their neighbours, which costs a few bytes and decodes faster.
 const SHORTEST_RUN: usize = 24;
 
@@ -94,6 +97,21 @@ pub(super) fn decode(mut bytes: &[u8], width: usize, count: usize) -> Option<Vec
     }
     values.truncate(count);
     Some(values)
+}
+
+/// Reads `count` values of one bit. Packed ones are a bitmap already.
+pub(super) fn decode_bits(mut bytes: &[u8], count: usize) -> Option<BooleanBuffer> {
+    let mut bits = BooleanBufferBuilder::new(count);
+    while bits.len() < count {
+        let (header, wanted) = (read_varint(&mut bytes)?, count - bits.len());
+        if header & 1 == 0 {
+            bits.append_n(wanted.min(header >> 1), *bytes.split_off_first()? != 0);
+        } else {
+            let length = wanted.min((header >> 1) * 8);
+            bits.append_packed_range(0..length, bytes.split_off(..length.div_ceil(8))?);
+        }
+    }
+    Some(bits.finish())
 }
 
 type Unpacker = fn(&[u8], usize, &mut Vec<u32>);

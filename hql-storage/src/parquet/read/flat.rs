@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, FixedSizeBinaryArray, PrimitiveArray, UInt32Array};
-use arrow::buffer::{BooleanBuffer, Buffer, NullBuffer};
+use arrow::buffer::{Buffer, NullBuffer};
 use arrow::datatypes::{ArrowPrimitiveType, Float32Type, Float64Type, Int32Type, Int64Type};
 use bytes::Bytes;
 use parquet::basic::{Encoding, Type as Physical};
@@ -49,14 +49,12 @@ pub(super) fn decode(page: &Page, leaf: &ColumnDescriptor, entries: usize) -> Op
     let nulls = if leaf.max_def_level() == 0 || hybrid::is_all_ones(levels, rows) {
         None
     } else {
-        let levels = hybrid::decode(levels, 1, rows)?;
-        Some(NullBuffer::new(BooleanBuffer::collect_bool(rows, |row| levels[row] != 0)))
-            .filter(|nulls| nulls.null_count() > 0)
+        Some(NullBuffer::new(hybrid::decode_bits(levels, rows)?)).filter(|nulls| nulls.null_count() > 0)
     };
     let present = rows - nulls.as_ref().map_or(0, NullBuffer::null_count);
     match page.encoding() {
         Encoding::PLAIN => {
-            let places = nulls.map(|nulls| spread(0.., present, nulls));
+            let places = nulls.map(|nulls| spread(|place| place as u32, present, nulls));
             Some(match leaf.physical_type() {
                 Physical::INT32 => Decoded::Integers { bytes: fixed(&values, present, 4)?, places },
                 Physical::INT64 => Decoded::Integers { bytes: fixed(&values, present, 8)?, places },
@@ -71,7 +69,7 @@ pub(super) fn decode(page: &Page, leaf: &ColumnDescriptor, entries: usize) -> Op
                 return None;
             }
             Some(Decoded::Keys(match nulls {
-                Some(nulls) => spread(keys, entries, nulls),
+                Some(nulls) => spread(|place| keys.get(place).copied().unwrap_or_default(), entries, nulls),
                 None => keys.into(),
             }))
         }
@@ -94,10 +92,16 @@ fn sections<'a>(page: &'a Page, leaf: &ColumnDescriptor) -> Option<(&'a [u8], By
     Some((page.buffer().get(levels.clone())?, page.buffer().slice(levels.end..)))
 }
 
-/// Deals `values` out to the rows that are not NULL.
-fn spread(values: impl IntoIterator<Item = u32>, filler: usize, nulls: NullBuffer) -> UInt32Array {
-    let mut spread = vec![filler as u32; nulls.len()];
-    nulls.valid_indices().zip(values).for_each(|(row, value)| spread[row] = value);
+/// Deals values out to the rows that are not NULL, without a branch. `value` may be asked for one too many.
+fn spread(value: impl Fn(usize) -> u32, filler: usize, nulls: NullBuffer) -> UInt32Array {
+    let (mut spread, mut next) = (vec![0; nulls.len()], 0);
+    for (rows, word) in spread.chunks_mut(64).zip(nulls.inner().bit_chunks().iter_padded()) {
+        for (bit, row) in rows.iter_mut().enumerate() {
+            let is_valid = word >> bit & 1 == 1;
+            *row = std::hint::select_unpredictable(is_valid, value(next), filler as u32);
+            next += usize::from(is_valid);
+        }
+    }
     UInt32Array::new(spread.into(), Some(nulls))
 }
 

@@ -6,10 +6,10 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, ListArray, MapArray, StructArray, new_null_array};
-use arrow::datatypes::DataType;
+use arrow::datatypes::{DataType, FieldRef};
 use hql_parser::HiveType;
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowGroups};
-use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels};
+use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels, parquet_to_arrow_schema};
 use parquet::basic::Type as Physical;
 use parquet::column::page::{PageIterator, PageReader};
 use parquet::errors::ParquetError;
@@ -26,12 +26,25 @@ const BATCH_ROWS: usize = 8192;
 /// A reader of one field of one row group.
 pub(super) fn open(file: &File, group: usize, field: &Field) -> Result<ParquetRecordBatchReader, Fault> {
     let root = Type::group_type_builder("root").with_fields(vec![physical(field.schema)?]).build()?;
-    let levels =
-        parquet_to_arrow_field_levels(&SchemaDescriptor::new(Arc::new(root)), ProjectionMask::all(), None)?;
+    let schema = SchemaDescriptor::new(Arc::new(root));
+    let wanted = parquet_to_arrow_schema(&schema, None)?.fields().iter().map(with_views).collect();
+    let levels = parquet_to_arrow_field_levels(&schema, ProjectionMask::all(), Some(&wanted))?;
     let pages =
         field.leaves.clone().map(|leaf| file.pages(group, leaf).map(Some)).collect::<Result<_, _>>()?;
     let chunks = Chunks { metadata: &file.metadata, group, pages: RefCell::new(pages) };
     Ok(ParquetRecordBatchReader::try_new_with_row_groups(&levels, &chunks, BATCH_ROWS, None)?)
+}
+
+/// Views of a dictionary's entries are made once, where plain arrays copy each value.
+fn with_views(field: &FieldRef) -> FieldRef {
+    let data_type = match field.data_type() {
+        DataType::Binary => DataType::BinaryView,
+        DataType::List(item) => DataType::List(with_views(item)),
+        DataType::Map(entries, is_sorted) => DataType::Map(with_views(entries), *is_sorted),
+        DataType::Struct(fields) => DataType::Struct(fields.iter().map(with_views).collect()),
+        other => other.clone(),
+    };
+    field.as_ref().clone().with_data_type(data_type).into()
 }
 
 fn physical(field: &TypePtr) -> Result<TypePtr, ParquetError> {
@@ -94,7 +107,7 @@ impl PageIterator for OneChunk {}
 /// Converts an array as it was read, whose first leaf is the file's leaf of index `leaf`.
 pub(super) fn fit(array: &ArrayRef, leaf: usize, to: &HiveType, file: &File) -> Result<ArrayRef, Fault> {
     let nulls = array.nulls().cloned();
-    let map = |entries: &StructArray, offsets, key, value, field: Arc<arrow::datatypes::Field>| {
+    let map = |entries: &StructArray, offsets, key, value, field: FieldRef| {
         let DataType::Struct(fields) = field.data_type() else {
             return Err(Fault::damaged("a map has no entries"));
         };
