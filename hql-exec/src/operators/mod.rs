@@ -6,7 +6,9 @@ mod join;
 mod key_filter;
 mod ordered;
 mod shared;
+mod sort;
 mod spill;
+mod stand_in;
 mod window;
 
 use std::sync::Arc;
@@ -20,18 +22,21 @@ use datafusion::physical_expr::EquivalenceProperties;
 use datafusion::physical_plan::execution_plan::{Boundedness, EmissionType};
 use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, MetricBuilder};
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
-use datafusion::physical_plan::{Partitioning, PlanProperties};
+use datafusion::physical_plan::{ExecutionPlan, Partitioning, PlanProperties};
 use futures::stream::BoxStream;
 use futures::{TryStreamExt, stream};
 
-pub(crate) use group::GroupExec;
+pub(crate) use group::replace_grouping;
 pub(crate) use integers::Span;
 pub(crate) use join::{JoinExec, Keeps};
 pub(crate) use key_filter::{KeyFilter, KeySet};
 pub(crate) use ordered::OrderedExec;
 pub(crate) use shared::{SharedExec, SharedRows};
-pub(crate) use window::WindowExec;
+pub(crate) use sort::replace_sort;
+use stand_in::{StandIn, leave_to_stock};
+pub(crate) use window::replace_window;
 
+type Plan = Arc<dyn ExecutionPlan>;
 type Batches = BoxStream<'static, Result<RecordBatch>>;
 
 /// The properties of an operator that promises nothing of its rows' order or spread.

@@ -19,7 +19,7 @@ use datafusion::physical_plan::joins::{CrossJoinExec, NestedLoopJoinExec};
 use datafusion::physical_planner::{DefaultPhysicalPlanner, ExtensionPlanner, PhysicalPlanner};
 
 use super::key_filters;
-use crate::operators::{GroupExec, JoinExec, OrderedExec, SharedExec, WindowExec};
+use crate::operators::{JoinExec, OrderedExec, SharedExec, replace_grouping, replace_sort, replace_window};
 use crate::plan::{Ordered, Shared};
 use crate::transform::{Transform, TransformExec};
 
@@ -64,7 +64,7 @@ pub(crate) fn physical_rules() -> Vec<Arc<dyn PhysicalOptimizerRule + Send + Syn
         Arc::new(stock::ensure_coop::EnsureCooperative::new()),
         Arc::new(stock::filter_pushdown::FilterPushdown::new_post_optimization()),
         Arc::new(Rule("tie_joins_to_scans", key_filters::tie_joins_to_scans)),
-        Arc::new(Rule("replace_groups_and_windows", replace_groups_and_windows)),
+        Arc::new(Rule("replace_operators", replace_operators)),
         Arc::new(Rule("make_joins_yield", make_joins_yield)),
         Arc::new(stock::sanity_checker::SanityCheckPlan::new()),
     ]
@@ -74,8 +74,10 @@ fn replace_joins(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
     replace(plan, |node| Some(Arc::new(JoinExec::replacing(node.downcast_ref()?))))
 }
 
-fn replace_groups_and_windows(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
-    replace(plan, |node| GroupExec::replacing(node).or_else(|| Some(Arc::new(WindowExec::replacing(node)?))))
+fn replace_operators(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
+    replace(plan, |node| {
+        replace_grouping(node).or_else(|| replace_sort(node)).or_else(|| replace_window(node))
+    })
 }
 
 fn replace(plan: Plan, better: fn(&Plan) -> Option<Plan>) -> Result<Plan> {

@@ -1,45 +1,70 @@
-//! Gives each row the number of its group, and keeps each group's keys.
+//! Gives each row the number of its group, by the quickest method that all keys so far allow.
 
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, UInt32Array};
 use arrow::compute::{concat, take};
 use datafusion::common::Result;
+use datafusion::logical_expr::EmitTo;
+use datafusion::physical_plan::aggregates::group_values::GroupValues;
 
 use super::dense::Dense;
+use super::general;
 use super::keys::Packing;
 use super::table::Table;
 
+/// Each numbers keys in the order in which they first come, so that the next can take over.
+enum Method {
+    Dense(Dense),
+    Packed { packing: Packing, table: Table, packed: Vec<u128> },
+    General(Box<dyn GroupValues>),
+}
+
+#[derive(Default)]
 pub(super) struct Numbering {
-    /// Used in place of `table` for as long as there is one key, and its values suit.
-    dense: Option<Dense>,
-    table: Table,
-    packing: Packing,
-    packed: Vec<u128>,
-    /// The keys of the groups that each batch began.
+    /// Chosen when the first keys come.
+    method: Option<Method>,
+    /// The keys of the groups that each batch began, unless the method keeps them itself.
     keys: Vec<Vec<ArrayRef>>,
 }
 
 impl Numbering {
-    pub fn new(packing: Packing, keys: usize) -> Self {
-        let dense = (keys == 1).then(Dense::default);
-        Self { dense, table: Table::new(), packing, packed: Vec::new(), keys: Vec::new() }
-    }
-
     pub fn len(&self) -> usize {
-        self.dense.as_ref().map_or(self.table.len(), Dense::len)
+        match &self.method {
+            None => 0,
+            Some(Method::Dense(dense)) => dense.len(),
+            Some(Method::Packed { table, .. }) => table.len(),
+            Some(Method::General(table)) => table.len(),
+        }
     }
 
     pub fn bytes(&self) -> usize {
         let keys = self.len() * self.keys.first().map_or(0, Vec::len) * size_of::<u128>();
-        keys + self.dense.as_ref().map_or(self.table.bytes(), Dense::bytes)
+        keys + match &self.method {
+            None => 0,
+            Some(Method::Dense(dense)) => dense.bytes(),
+            Some(Method::Packed { table, .. }) => table.bytes(),
+            Some(Method::General(table)) => table.size(),
+        }
     }
 
-    /// Fills `groups`, or returns false if a key is too large to pack.
-    pub fn number(&mut self, keys: &[ArrayRef], groups: &mut Vec<usize>) -> Result<bool> {
-        let firsts = self.dense.as_mut().and_then(|dense| dense.find(&keys[0], groups));
-        let Some(firsts) = firsts.or_else(|| self.hash(keys, groups)).map(UInt32Array::from) else {
-            return Ok(false);
+    pub fn number(&mut self, keys: &[ArrayRef], groups: &mut Vec<usize>) -> Result<()> {
+        let firsts = match &mut self.method {
+            None => None,
+            Some(Method::Dense(dense)) => dense.find(&keys[0], groups),
+            Some(Method::Packed { packing, table, packed }) => {
+                packing.pack(keys, packed).then(|| table.find(packed, groups))
+            }
+            Some(Method::General(table)) => return general::number(table.as_mut(), keys, groups),
+        };
+        let Some(firsts) = firsts.map(UInt32Array::from) else {
+            self.method = Some(self.next_method(keys)?);
+            let earlier = std::mem::take(&mut self.keys);
+            return earlier
+                .iter()
+                .map(Vec::as_slice)
+                .chain([keys])
+                .try_for_each(|keys| self.number(keys, groups));
         };
         let first_keys = |key: &ArrayRef| -> Result<ArrayRef> {
             let values = take(key, &firsts, None)?;
@@ -49,24 +74,32 @@ impl Numbering {
         if !firsts.is_empty() {
             self.keys.push(keys.iter().map(first_keys).collect::<Result<_>>()?);
         }
-        Ok(true)
+        Ok(())
     }
 
-    fn hash(&mut self, keys: &[ArrayRef], groups: &mut Vec<usize>) -> Option<Vec<u32>> {
-        if self.dense.take().is_some() {
-            // The table numbers keys in the order in which they come, as the array did. Any that was in the array packs.
-            for earlier in &self.keys {
-                self.packing.pack(earlier, &mut self.packed);
-                self.table.find(&self.packed, groups);
+    fn next_method(&self, keys: &[ArrayRef]) -> Result<Method> {
+        let packing = Packing::of(&Vec::from_iter(keys.iter().map(|key| key.data_type())));
+        Ok(match (&self.method, packing) {
+            (None, _) if keys.len() == 1 => Method::Dense(Dense::default()),
+            (None | Some(Method::Dense(_)), Some(packing)) => {
+                Method::Packed { packing, table: Table::new(), packed: Vec::new() }
             }
-        }
-        self.packing.pack(keys, &mut self.packed).then(|| self.table.find(&self.packed, groups))
+            _ => Method::General(general::table_for(keys)?),
+        })
     }
 
     /// A column for each key, with a row for each group. The groups are then forgotten.
     pub fn take(&mut self) -> Result<Vec<ArrayRef>> {
-        self.dense.iter_mut().for_each(Dense::clear);
-        self.table.clear();
+        match &mut self.method {
+            None => {}
+            Some(Method::Dense(dense)) => dense.clear(),
+            Some(Method::Packed { table, .. }) => table.clear(),
+            Some(Method::General(table)) => {
+                let keys = table.emit(EmitTo::All)?;
+                *table = general::table_for(&keys)?;
+                return Ok(keys);
+            }
+        }
         let batches = std::mem::take(&mut self.keys);
         let column = |key: usize| Ok(concat(&Vec::from_iter(batches.iter().map(|keys| keys[key].as_ref())))?);
         (0..batches.first().map_or(0, Vec::len)).map(column).collect()

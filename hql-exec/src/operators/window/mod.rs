@@ -5,46 +5,42 @@
 
 mod functions;
 
-use std::fmt;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, RecordBatch};
 use arrow::compute::{concat, concat_batches, partition};
 use arrow::datatypes::SchemaRef;
-use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{DataFusionError, Result};
 use datafusion::execution::memory_pool::{MemoryConsumer, MemoryReservation};
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
-use datafusion::physical_expr::PhysicalExpr;
-use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, MetricsSet};
 use datafusion::physical_plan::windows::{BoundedWindowAggExec, WindowAggExec};
-use datafusion::physical_plan::{
-    DisplayAs, DisplayFormatType, ExecutionPlan, InputOrderMode, PlanProperties, WindowExpr,
-};
+use datafusion::physical_plan::{InputOrderMode, WindowExpr};
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::{output, spill};
+use super::{Plan, StandIn, spill};
 
-pub(crate) struct WindowExec {
-    /// The operator replaced, which has arranged for its input to be sorted.
-    stock: Arc<dyn ExecutionPlan>,
-    calls: Vec<Arc<dyn WindowExpr>>,
-    metrics: ExecutionPlanMetricsSet,
-}
-
-impl WindowExec {
-    /// A window without partitions stays with the operator that can stream it.
-    pub fn replacing(stock: &Arc<dyn ExecutionPlan>) -> Option<Self> {
-        let calls = match stock.downcast_ref::<BoundedWindowAggExec>() {
-            Some(streaming) => {
-                let calls = streaming.window_expr();
-                (streaming.input_order_mode == InputOrderMode::Sorted && !calls[0].partition_by().is_empty())
-                    .then_some(calls)?
-            }
-            None => stock.downcast_ref::<WindowAggExec>()?.window_expr(),
-        };
-        Some(Self { stock: stock.clone(), calls: calls.to_vec(), metrics: ExecutionPlanMetricsSet::new() })
-    }
+/// A window without partitions stays with the operator that can stream it.
+pub(crate) fn replace_window(plan: &Plan) -> Option<Plan> {
+    let calls = match plan.downcast_ref::<BoundedWindowAggExec>() {
+        Some(streaming) => {
+            let calls = streaming.window_expr();
+            (streaming.input_order_mode == InputOrderMode::Sorted && !calls[0].partition_by().is_empty())
+                .then_some(calls)?
+        }
+        None => plan.downcast_ref::<WindowAggExec>()?.window_expr(),
+    };
+    let (calls, schema) = (calls.to_vec(), plan.schema());
+    let work = move |input: SendableRecordBatchStream, context: Arc<TaskContext>| {
+        let memory = MemoryConsumer::new("window").register(context.memory_pool());
+        let mut partitions =
+            Partitions { calls: calls.clone(), schema: schema.clone(), unfinished: vec![], memory };
+        let input = input
+            .try_filter(|batch| std::future::ready(batch.num_rows() > 0))
+            .map_ok(Some)
+            .chain(stream::iter([Ok(None)]));
+        Ok(input.try_filter_map(move |batch| std::future::ready(partitions.push(batch))).boxed())
+    };
+    Some(StandIn::plan("WindowExec", plan, Arc::new(work)))
 }
 
 /// Gathers sorted batches until a partition ends.
@@ -110,71 +106,5 @@ impl Partitions {
         columns.extend(functions::evaluate(&self.calls, &rows, &self.keys(&rows)?)?);
         self.memory.free();
         Ok(Some(RecordBatch::try_new(self.schema.clone(), columns)?))
-    }
-}
-
-impl ExecutionPlan for WindowExec {
-    fn name(&self) -> &str {
-        "WindowExec"
-    }
-
-    fn properties(&self) -> &Arc<PlanProperties> {
-        self.stock.properties()
-    }
-
-    fn maintains_input_order(&self) -> Vec<bool> {
-        vec![true]
-    }
-
-    fn children(&self) -> Vec<&Arc<dyn ExecutionPlan>> {
-        self.stock.children()
-    }
-
-    fn apply_expressions(
-        &self,
-        visit: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> Result<TreeNodeRecursion>,
-    ) -> Result<TreeNodeRecursion> {
-        self.stock.apply_expressions(visit)
-    }
-
-    fn with_new_children(
-        self: Arc<Self>,
-        children: Vec<Arc<dyn ExecutionPlan>>,
-    ) -> Result<Arc<dyn ExecutionPlan>> {
-        let stock = datafusion::physical_plan::execution_plan::replace_children_if_necessary(
-            self.stock.clone(),
-            children,
-        )?;
-        Ok(Arc::new(Self { stock, calls: self.calls.clone(), metrics: ExecutionPlanMetricsSet::new() }))
-    }
-
-    fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
-        let memory = MemoryConsumer::new("window").register(context.memory_pool());
-        let mut partitions =
-            Partitions { calls: self.calls.clone(), schema: self.schema(), unfinished: vec![], memory };
-        let input = self.stock.children()[0].execute(partition, context.clone())?;
-        let input = input
-            .try_filter(|batch| std::future::ready(batch.num_rows() > 0))
-            .map_ok(Some)
-            .chain(stream::iter([Ok(None)]));
-        let batches = input.try_filter_map(move |batch| std::future::ready(partitions.push(batch)));
-        Ok(output(self.schema(), batches.boxed(), &context, &self.metrics, partition))
-    }
-
-    fn metrics(&self) -> Option<MetricsSet> {
-        Some(self.metrics.clone_inner())
-    }
-}
-
-impl DisplayAs for WindowExec {
-    fn fmt_as(&self, _: DisplayFormatType, f: &mut fmt::Formatter) -> fmt::Result {
-        let names: Vec<_> = self.calls.iter().map(|call| call.name()).collect();
-        write!(f, "WindowExec: {}", names.join(", "))
-    }
-}
-
-impl fmt::Debug for WindowExec {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.fmt_as(DisplayFormatType::Default, f)
     }
 }

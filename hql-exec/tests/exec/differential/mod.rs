@@ -31,12 +31,17 @@ impl Both {
 
     #[track_caller]
     fn compare(&mut self, sql: &str) -> Rows {
+        self.compare_with(sql, sql)
+    }
+
+    #[track_caller]
+    fn compare_with(&mut self, sql: &str, in_sqlite: &str) -> Rows {
         let rows = self.hql.execute(sql).and_then(|output| match output {
             Output::Rows(rows) => rows.to_strings(),
             _ => unreachable!("a query has rows"),
         });
         let mut ours = rows.unwrap_or_else(|error| panic!("{sql}\n{error}"));
-        let mut theirs = self.ask_sqlite(sql).unwrap_or_else(|error| panic!("{sql}\nSQLite: {error}"));
+        let mut theirs = self.ask_sqlite(in_sqlite).unwrap_or_else(|error| panic!("{sql}\nSQLite: {error}"));
         ours.sort();
         theirs.sort();
         assert_eq!(ours, theirs, "{sql}");
@@ -123,6 +128,8 @@ fn large_groupings_agree_with_sqlite_in_memory_and_spilled() {
         "case when n > 60000 then sparse else dense end",
         "case when n > 60000 then -dense else dense end",
         "n % 7, dense",
+        "n, label",
+        "'a rather long label ' || (n - n % 5), n - n % 10",
         "case when n > 60000 then label else substr(label, 21) end",
     ];
     for memory in ["1g", "6m"] {
@@ -131,6 +138,34 @@ fn large_groupings_agree_with_sqlite_in_memory_and_spilled() {
             both.compare(&format!(
                 "select copies, count(*), sum(total), max(least) from
                  (select count(*) copies, sum(n) total, min(n) least from l group by {key}) t group by copies"
+            ));
+        }
+        for rows in ["l", "l where dense < 0"] {
+            let sets =
+                format!("select n % 3 a, label, sum(n) total from {rows} group by rollup (n % 3, label)");
+            let unions = format!(
+                "select n % 3 a, label, sum(n) total from {rows} group by 1, 2
+                 union all select n % 3, null, sum(n) from {rows} group by 1 union all select null, null, sum(n) from {rows}"
+            );
+            let summary =
+                |groups| format!("select a, count(*), count(label), sum(total) from ({groups}) t group by a");
+            both.compare_with(&summary(sets), &summary(unions));
+        }
+    }
+}
+
+/// Keys that twelve bytes decide, keys that they do not, and keys that agree for a long way.
+#[test]
+fn large_sorts_agree_with_sqlite_in_memory_and_spilled() {
+    let mut both = with_large_tables();
+    let long = format!("'{}' || label nulls last, n", "x".repeat(70));
+    for memory in ["1g", "24m"] {
+        both.hql.set("hql.memory.limit", memory).unwrap();
+        for order in
+            ["dense desc nulls last, n", "n % 3, sparse % 999983 nulls first, label nulls last, -n", &long]
+        {
+            both.compare(&format!(
+                "select sum(place * n % 1009) from (select n, row_number() over (order by {order}) place from l) t"
             ));
         }
     }

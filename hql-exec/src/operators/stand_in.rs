@@ -1,0 +1,120 @@
+//! Runs one of hql's operators in the place of one of DataFusion's that has a single input. The plan around
+//! it stays as it was, and the operator replaced can still take over.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use arrow::datatypes::SchemaRef;
+use datafusion::common::Result;
+use datafusion::common::tree_node::TreeNodeRecursion;
+use datafusion::execution::{SendableRecordBatchStream, TaskContext};
+use datafusion::physical_expr::PhysicalExpr;
+use datafusion::physical_plan::execution_plan::replace_children_if_necessary;
+use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, MetricsSet};
+use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
+use datafusion::physical_plan::streaming::{PartitionStream, StreamingTableExec};
+use datafusion::physical_plan::{DisplayAs, DisplayFormatType, ExecutionPlan, PlanProperties};
+use futures::{StreamExt, stream};
+
+use super::{Batches, Plan, output};
+
+/// Turns one partition of the input into its output.
+pub(super) type Work = dyn Fn(SendableRecordBatchStream, Arc<TaskContext>) -> Result<Batches> + Send + Sync;
+
+pub(super) struct StandIn {
+    name: &'static str,
+    stock: Plan,
+    work: Arc<Work>,
+    metrics: ExecutionPlanMetricsSet,
+}
+
+impl StandIn {
+    pub fn plan(name: &'static str, stock: &Plan, work: Arc<Work>) -> Plan {
+        Arc::new(Self { name, stock: stock.clone(), work, metrics: ExecutionPlanMetricsSet::new() })
+    }
+}
+
+impl ExecutionPlan for StandIn {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn properties(&self) -> &Arc<PlanProperties> {
+        self.stock.properties()
+    }
+
+    fn maintains_input_order(&self) -> Vec<bool> {
+        self.stock.maintains_input_order()
+    }
+
+    fn children(&self) -> Vec<&Plan> {
+        self.stock.children()
+    }
+
+    fn apply_expressions(
+        &self,
+        visit: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> Result<TreeNodeRecursion>,
+    ) -> Result<TreeNodeRecursion> {
+        self.stock.apply_expressions(visit)
+    }
+
+    fn with_new_children(self: Arc<Self>, children: Vec<Plan>) -> Result<Plan> {
+        Ok(Self::plan(
+            self.name,
+            &replace_children_if_necessary(self.stock.clone(), children)?,
+            self.work.clone(),
+        ))
+    }
+
+    fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
+        let input = self.stock.children()[0].execute(partition, context.clone())?;
+        Ok(output(self.schema(), (self.work)(input, context.clone())?, &context, &self.metrics, partition))
+    }
+
+    fn metrics(&self) -> Option<MetricsSet> {
+        Some(self.metrics.clone_inner())
+    }
+}
+
+impl DisplayAs for StandIn {
+    fn fmt_as(&self, style: DisplayFormatType, f: &mut fmt::Formatter) -> fmt::Result {
+        self.stock.fmt_as(style, f)
+    }
+}
+
+impl fmt::Debug for StandIn {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// The output of `stock`, with `rest` in place of its one input.
+pub(super) fn leave_to_stock(stock: Plan, rest: Batches, context: Arc<TaskContext>) -> Result<Batches> {
+    let schema = stock.children()[0].schema();
+    let rest = Rest { schema: schema.clone(), batches: Mutex::new(Some(rest)) };
+    let input = StreamingTableExec::try_new(schema, vec![Arc::new(rest)], None, [], false, None)?;
+    Ok(replace_children_if_necessary(stock, vec![Arc::new(input)])?.execute(0, context)?.boxed())
+}
+
+/// What is left of an input, as a source that can be read once.
+struct Rest {
+    schema: SchemaRef,
+    batches: Mutex<Option<Batches>>,
+}
+
+impl PartitionStream for Rest {
+    fn schema(&self) -> &SchemaRef {
+        &self.schema
+    }
+
+    fn execute(&self, _: Arc<TaskContext>) -> SendableRecordBatchStream {
+        let batches = self.batches.lock().unwrap_or_else(PoisonError::into_inner).take();
+        Box::pin(RecordBatchStreamAdapter::new(self.schema.clone(), stream::iter(batches).flatten()))
+    }
+}
+
+impl fmt::Debug for Rest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Rest")
+    }
+}
