@@ -8,6 +8,7 @@ use hql_parser::ast::{self, ExprKind, InsertTarget, QueryBody};
 
 use super::Binder;
 use super::scope::{Named, Relation, Scope};
+use crate::plan::Shared;
 use crate::write::{Mode, Target, Write};
 use crate::{Error, Result};
 
@@ -29,6 +30,11 @@ impl Binder<'_> {
                     return Err(Error::semantic(message).at(branch.span));
                 }
                 writes.push(write);
+            }
+            if let Some(source) = from.as_ref().and_then(|from| Shared::of(&from.plan)) {
+                binder
+                    .session
+                    .share_source(source, writes.iter_mut().map(|write| &mut write.rows).collect())?;
             }
             Ok(writes)
         })

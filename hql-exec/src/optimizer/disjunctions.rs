@@ -46,7 +46,7 @@ fn implied(any: Expr) -> Vec<Expr> {
 }
 
 /// `None` if a branch has no terms, and so is always true.
-fn any_of(branches: impl Iterator<Item = Vec<Expr>>) -> Option<Expr> {
+pub(super) fn any_of(branches: impl Iterator<Item = Vec<Expr>>) -> Option<Expr> {
     plan::combine(Operator::Or, branches.map(plan::all_of).collect::<Option<_>>()?)
 }
 

@@ -36,8 +36,9 @@ impl OptimizerRule for PushDownFilters {
             terms.splice(..0, split_conjunction(&filter.predicate));
             below = &filter.input;
         }
-        // DataFusion would move a term that reads no column, such as `rand() < 0.1`, to the program's input.
-        if Transform::of(below).is_some() {
+        // DataFusion would move a term that reads no column, such as `rand() < 0.1`, to a program's input,
+        // or into rows that have other readers.
+        if Transform::of(below).is_some() || plan::Shared::of(below).is_some() {
             return Ok(Transformed::no(node));
         }
         if terms.iter().any(|term| turned(term).is_some()) {

@@ -16,6 +16,7 @@ mod filters;
 mod join_graph;
 mod join_order;
 mod key_filters;
+mod multi_insert;
 mod physical;
 mod sharing;
 
@@ -52,6 +53,14 @@ static TRIM: LazyLock<Optimizer> = LazyLock::new(|| {
 
 /// The steps before files are listed.
 pub(crate) fn push_down(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> {
+    let plan = push_filters(plan, state)?;
+    match sharing::Uses::in_plans(std::slice::from_ref(&plan))?.narrow(plan)? {
+        narrowed if narrowed.transformed => PUSH_DOWN.optimize(narrowed.data, state, |_, _| {}),
+        unchanged => Ok(unchanged.data),
+    }
+}
+
+fn push_filters(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> {
     let plan = plan.transform_up(sharing::inline).data()?;
     let plan =
         plan.transform_up(|node| disjunctions::factor(node)?.transform_data(distinct::group_first)).data()?;

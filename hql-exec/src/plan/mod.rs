@@ -19,7 +19,7 @@ pub(crate) use build::*;
 pub(crate) use constant::{compile, evaluate, evaluate_over, value_without_rows};
 pub(crate) use decorrelate::{correlates, filter_by_subquery, join_scalar_subquery, outer_reference};
 pub(crate) use exprs::*;
-pub(crate) use nodes::{Ordered, Shared};
+pub(crate) use nodes::{Ordered, Shared, SharedId};
 pub(crate) use repeatable::is_repeatable;
 pub(crate) use require::require;
 pub(crate) use size::{MAX_DEPTH, check_expansion, check_size, too_deep};

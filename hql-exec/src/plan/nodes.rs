@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use datafusion::common::{DFSchemaRef, Result};
 use datafusion::logical_expr::{Expr, Extension, LogicalPlan, SortExpr, UserDefinedLogicalNodeCore};
@@ -68,6 +68,8 @@ impl UserDefinedLogicalNodeCore for Ordered {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Hash)]
 pub(crate) struct Shared {
     pub input: LogicalPlan,
+    /// Which of the readers this copy is for.
+    pub reader: usize,
     common: Common,
 }
 
@@ -75,12 +77,17 @@ pub(crate) struct Shared {
 #[derive(Clone, Default)]
 struct Common {
     readers: Arc<AtomicUsize>,
+    is_kept: Arc<AtomicBool>,
     rows: Arc<SharedRows>,
 }
 
+pub(crate) type SharedId = *const SharedRows;
+
 impl Shared {
     pub fn plan(input: LogicalPlan) -> LogicalPlan {
-        LogicalPlan::Extension(Extension { node: Arc::new(Self { input, common: Common::default() }) })
+        LogicalPlan::Extension(Extension {
+            node: Arc::new(Self { input, reader: 0, common: Common::default() }),
+        })
     }
 
     pub fn of(plan: &LogicalPlan) -> Option<&Self> {
@@ -90,14 +97,27 @@ impl Shared {
 
     /// A copy of `plan` for one more reader.
     pub fn read(plan: &LogicalPlan) -> LogicalPlan {
-        if let Some(shared) = Self::of(plan) {
-            shared.common.readers.fetch_add(1, Relaxed);
-        }
-        plan.clone()
+        let Some(shared) = Self::of(plan) else { return plan.clone() };
+        let reader = shared.common.readers.fetch_add(1, Relaxed);
+        LogicalPlan::Extension(Extension { node: Arc::new(Self { reader, ..shared.clone() }) })
     }
 
     pub fn readers(&self) -> usize {
         self.common.readers.load(Relaxed)
+    }
+
+    /// The same for all copies.
+    pub fn id(&self) -> SharedId {
+        Arc::as_ptr(&self.common.rows)
+    }
+
+    /// Asks for the rows to be computed once, however many they are.
+    pub fn keep(&self) {
+        self.common.is_kept.store(true, Relaxed);
+    }
+
+    pub fn is_kept(&self) -> bool {
+        self.common.is_kept.load(Relaxed)
     }
 
     pub fn rows(&self) -> Arc<SharedRows> {
@@ -153,6 +173,6 @@ impl UserDefinedLogicalNodeCore for Shared {
     }
 
     fn with_exprs_and_inputs(&self, _: Vec<Expr>, mut inputs: Vec<LogicalPlan>) -> Result<Self> {
-        Ok(Self { input: inputs.swap_remove(0), common: self.common.clone() })
+        Ok(Self { input: inputs.swap_remove(0), reader: self.reader, common: self.common.clone() })
     }
 }

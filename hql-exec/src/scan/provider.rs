@@ -74,6 +74,16 @@ impl TableFiles {
         self.listing.as_ref().ok_or_else(unlisted)
     }
 
+    /// Whether one of the listed files must be decoded from its start, as compressed text is.
+    pub fn has_unsplittable_file(&self) -> bool {
+        self.listing.as_ref().is_some_and(|listing| {
+            listing
+                .files
+                .iter()
+                .any(|file| !listing.layouts[file.layout].format.is_splittable(file.location.name()))
+        })
+    }
+
     /// Whether every column of a filter is a partition key.
     pub(super) fn is_on_keys(&self, filter: &Expr) -> bool {
         filter

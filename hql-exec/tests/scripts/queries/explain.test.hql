@@ -5,7 +5,7 @@ explain insert overwrite table t select n + 1, p from t where p = 2;
 --> Overwrite default.t
 --> │ partition: p from each row
 --> │ format: text
---> │ columns: n + 1 as n, p
+--> │ columns: (n + 1) as n, p
 --> └─ Scan default.t
 -->      columns: n, p
 -->      filter: p = 2
