@@ -50,7 +50,7 @@ impl Sandbox {
             }
             if entry.path().is_dir() {
                 files.extend(
-                    self.files(&format!("{folder}/{name}")).iter().map(|file| format!("{name}/{file}")),
+                    self.files(&format!("./{folder}/{name}")).iter().map(|file| format!("{name}/{file}")),
                 );
             } else {
                 files.push(name);
