@@ -7,7 +7,6 @@ use std::sync::{Arc, OnceLock};
 use arrow::array::RecordBatch;
 use datafusion::error::Result as EngineResult;
 use datafusion::execution::disk_manager::{DiskManager, DiskManagerMode};
-use datafusion::execution::memory_pool::{GreedyMemoryPool, TrackConsumersPool};
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::execution::{
     SendableRecordBatchStream, SessionState, SessionStateBuilder, SpillFile, TempFileFactory,
@@ -123,7 +122,9 @@ impl Session {
         // Only nullability can differ, which nothing here relies on.
         config.options_mut().execution.skip_physical_aggregate_schema_check = true;
 
-        let pool = TrackConsumersPool::new(GreedyMemoryPool::new(self.memory_limit()), NonZeroUsize::MIN);
+        let pool = memory::Pool::new(self.memory_limit(), self.threads());
+        let for_merging = &mut config.options_mut().execution.sort_spill_reservation_bytes;
+        *for_merging = pool.always_granted().min(*for_merging);
         let spill = SpillToScratch { scratch: self.scratch.clone(), disk: OnceLock::new() };
         let environment = RuntimeEnvBuilder::new()
             .with_memory_pool(Arc::new(pool))

@@ -1,6 +1,11 @@
-//! How much memory a statement may use when nobody says.
+//! How much memory a statement may use, and how its operators share it.
 
-use std::fs;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{fmt, fs};
+
+use datafusion::common::{DataFusionError, Result};
+use datafusion::execution::memory_pool::{MemoryLimit, MemoryPool, MemoryReservation};
 
 /// The rest is for what the pool does not count (batches in flight, the allocator's slack) and
 /// for other programs.
@@ -28,4 +33,87 @@ fn machine_memory() -> u64 {
 #[cfg(not(target_os = "linux"))]
 fn machine_memory() -> u64 {
     8 << 30
+}
+
+const A_FEW_BATCHES: usize = 4 << 20;
+
+/// Shares a limit among a statement's operators.
+///
+/// Those that can spill leave a quarter to those that cannot. And each is always granted a little, since
+/// even spilling takes memory, which the first to ask would otherwise have taken.
+#[derive(Debug)]
+pub(crate) struct Pool {
+    limit: usize,
+    always_granted: usize,
+    used: AtomicUsize,
+}
+
+impl Pool {
+    pub fn new(limit: usize, threads: usize) -> Self {
+        Self {
+            limit,
+            always_granted: (limit / 4 / threads.max(2)).max(A_FEW_BATCHES),
+            used: AtomicUsize::new(0),
+        }
+    }
+
+    pub fn always_granted(&self) -> usize {
+        self.always_granted
+    }
+}
+
+impl MemoryPool for Pool {
+    fn name(&self) -> &str {
+        "hql"
+    }
+
+    fn grow(&self, _: &MemoryReservation, bytes: usize) {
+        self.used.fetch_add(bytes, Relaxed);
+    }
+
+    fn shrink(&self, _: &MemoryReservation, bytes: usize) {
+        self.used.fetch_sub(bytes, Relaxed);
+    }
+
+    fn try_grow(&self, held: &MemoryReservation, bytes: usize) -> Result<()> {
+        let ceiling = match held.consumer().can_spill() {
+            _ if held.size().saturating_add(bytes) <= self.always_granted => usize::MAX,
+            true => self.limit / 4 * 3,
+            false => self.limit,
+        };
+        let granted = self
+            .used
+            .fetch_update(Relaxed, Relaxed, |used| used.checked_add(bytes).filter(|used| *used <= ceiling));
+        granted.map(drop).map_err(|_| {
+            DataFusionError::ResourcesExhausted(format!(
+                "{} needs more than {self} allows",
+                purpose(held.consumer().name())
+            ))
+        })
+    }
+
+    fn reserved(&self) -> usize {
+        self.used.load(Relaxed)
+    }
+
+    fn memory_limit(&self) -> MemoryLimit {
+        MemoryLimit::Finite(self.limit)
+    }
+}
+
+impl fmt::Display for Pool {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "the limit of {} MB", self.limit >> 20)
+    }
+}
+
+/// What one of DataFusion's operators is for, in a user's words.
+fn purpose(operator: &str) -> &str {
+    let known = [
+        ("Sort", "a sort"),
+        ("TopK", "a sort"),
+        ("Aggregate", "an aggregate"),
+        ("Join", "a join with no equality"),
+    ];
+    known.iter().find(|(part, _)| operator.contains(part)).map_or(operator, |(_, purpose)| purpose)
 }

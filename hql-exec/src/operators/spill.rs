@@ -20,8 +20,8 @@ const PARTS: usize = 32;
 /// The rows that wait in memory for each file.
 const ROWS_PER_WRITE: usize = 2048;
 
-/// One operator's memory. It never takes the last quarter of the limit, nor more than half of it, so
-/// that the operators around it can still work.
+/// One operator's memory. It never takes more than half of the limit, so that the operators around it can
+/// still work.
 pub(super) struct Budget {
     held: MemoryReservation,
     context: Arc<TaskContext>,
@@ -37,11 +37,8 @@ impl Budget {
 
     /// Whether `bytes` more are granted.
     pub fn take(&mut self, bytes: usize) -> bool {
-        let pool = self.context.memory_pool();
-        let is_modest = match pool.memory_limit() {
-            MemoryLimit::Finite(limit) => {
-                self.held.size() + bytes <= limit / 2 && pool.reserved() + bytes <= limit / 4 * 3
-            }
+        let is_modest = match self.context.memory_pool().memory_limit() {
+            MemoryLimit::Finite(limit) => self.held.size() + bytes <= limit / 2,
             _ => true,
         };
         is_modest && self.held.try_grow(bytes).is_ok()

@@ -1,10 +1,11 @@
 //! Turns `count(DISTINCT x)` into a count over rows grouped by `x`, which runs on all cores and can spill.
 
 use datafusion::common::tree_node::Transformed;
-use datafusion::common::{Column, Result};
+use datafusion::common::{Column, DataFusionError, Result};
 use datafusion::logical_expr::expr::AggregateFunction;
-use datafusion::logical_expr::{Expr, LogicalPlan};
+use datafusion::logical_expr::{Expr, JoinType, LogicalPlan};
 
+use super::physical::bytes_read;
 use crate::plan;
 
 /// Applies where every aggregate is distinct over the same arguments.
@@ -31,6 +32,53 @@ pub(super) fn group_first(node: LogicalPlan) -> Result<Transformed<LogicalPlan>>
     };
     plan::aggregate(rows, outer.group_expr.clone(), calls.iter().map(over_rows).collect())
         .map(Transformed::yes)
+}
+
+/// Distinct values of several columns take several times the bytes of their files.
+const GROWTH_IN_MEMORY: usize = 8;
+
+/// An aggregate that mixes distinct calls with others holds each group's values in memory. Where they might
+/// not fit, each kind of call reads the input by itself, and the results are joined.
+pub(super) fn split_if_large(node: LogicalPlan, memory: usize) -> Result<Transformed<LogicalPlan>> {
+    let LogicalPlan::Aggregate(whole) = &node else { return Ok(Transformed::no(node)) };
+    let mut kinds: Vec<(_, Vec<Expr>)> = Vec::new();
+    for call in &whole.aggr_expr {
+        let kind = distinct_call(call).map(|(_, call)| &call.params.args);
+        match kinds.iter_mut().find(|(other, _)| *other == kind) {
+            Some((_, calls)) => calls.push(call.clone()),
+            None => kinds.push((kind, vec![call.clone()])),
+        }
+    }
+    let keys = &whole.group_expr;
+    if kinds.len() < 2
+        || !keys.iter().all(|key| matches!(key, Expr::Column(_)))
+        || bytes_read(&whole.input)? < memory / GROWTH_IN_MEMORY
+        || !plan::is_repeatable(&whole.input)?
+    {
+        return Ok(Transformed::no(node));
+    }
+    let part = |calls: &[Expr]| {
+        Ok::<_, DataFusionError>(
+            group_first(plan::aggregate(whole.input.as_ref().clone(), keys.clone(), calls.to_vec())?)?.data,
+        )
+    };
+    let mut joined = part(&kinds[0].1)?;
+    for (_, calls) in &kinds[1..] {
+        let part = part(calls)?;
+        let results = plan::columns(&part).split_off(keys.len());
+        let copies = Vec::from_iter(
+            (0..keys.len()).map(|key| Column::new_unqualified(format!("{}.key{key}", results[0]))),
+        );
+        let renamed = keys.iter().zip(&copies).map(|(key, id)| plan::named(key.clone(), id));
+        let terms = keys.iter().zip(&copies).map(|(key, id)| plan::same(key.clone(), plan::col(id)));
+        joined = plan::join(
+            joined,
+            plan::project(part, renamed.chain(results).collect())?,
+            JoinType::Inner,
+            terms.collect(),
+        )?;
+    }
+    plan::project(joined, plan::columns(&node)).map(Transformed::yes)
 }
 
 fn distinct_call(expr: &Expr) -> Option<(&str, &AggregateFunction)> {

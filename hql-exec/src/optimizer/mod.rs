@@ -25,6 +25,7 @@ use std::sync::{Arc, LazyLock};
 use datafusion::common::Result;
 use datafusion::common::tree_node::{TransformedResult, TreeNode};
 use datafusion::execution::SessionState;
+use datafusion::execution::memory_pool::MemoryLimit;
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::optimizer::{self as stock, Optimizer, OptimizerContext};
 
@@ -69,6 +70,12 @@ fn push_filters(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> 
 
 /// The logical steps after files are listed.
 pub(crate) fn arrange(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> {
+    let plan = match state.runtime_env().memory_pool.memory_limit() {
+        MemoryLimit::Finite(limit) => {
+            plan.transform_up(|node| distinct::split_if_large(node, limit)).data()?
+        }
+        _ => plan,
+    };
     let plan = join_order::order_joins(plan)?;
     // A pass costs the square of a plan's width, and those after the first only tidy up.
     let is_wide =

@@ -37,7 +37,7 @@ pub(crate) async fn physical_plan(plan: &LogicalPlan, state: &SessionState) -> R
     planner.create_physical_plan(plan, state.as_ref()).await
 }
 
-fn bytes_read(plan: &LogicalPlan) -> Result<usize> {
+pub(super) fn bytes_read(plan: &LogicalPlan) -> Result<usize> {
     let mut bytes = 0;
     plan.apply(|node| {
         if let LogicalPlan::TableScan(scan) = node {

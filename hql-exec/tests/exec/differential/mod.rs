@@ -140,6 +140,9 @@ fn large_groupings_agree_with_sqlite_in_memory_and_spilled() {
                  (select count(*) copies, sum(n) total, min(n) least from l group by {key}) t group by copies"
             ));
         }
+        let counts = "count(distinct dense), count(distinct label), sum(n), sum(distinct dense)";
+        both.compare(&format!("select {counts} from l"));
+        both.compare(&format!("select dense % 3, {counts} from l group by dense % 3"));
         for rows in ["l", "l where dense < 0"] {
             let sets =
                 format!("select n % 3 a, label, sum(n) total from {rows} group by rollup (n % 3, label)");
