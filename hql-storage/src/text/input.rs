@@ -81,7 +81,10 @@ impl Input {
 impl TextFormat {
     fn decoded(&self, text: Box<dyn Read + Send>) -> Box<dyn Read + Send> {
         let Some(charset) = self.charset() else { return text };
-        Box::new(DecodeReaderBytesBuilder::new().encoding(Some(charset)).bom_override(true).build(text))
+        // Asked for only a few bytes at the end of its input, the decoder drops the rest of a character.
+        Box::new(BufReader::new(
+            DecodeReaderBytesBuilder::new().encoding(Some(charset)).bom_override(true).build(text),
+        ))
     }
 
     pub(crate) fn is_splittable(&self, file_name: &str) -> bool {

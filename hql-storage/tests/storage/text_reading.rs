@@ -133,6 +133,11 @@ fn other_character_sets_are_decoded() {
     table("a:string", &[("serialization.encoding", "ISO8859_1")]).check(b"M\xfcller\n", &["Müller"]);
     table("a:int,b:string", &[("serialization.encoding", "UTF-16")])
         .check(b"\xfe\xff\x001\x00,\x00\xe9", &["1|é"]);
+
+    // Half a character ends the file, and what replaces it does not fit one read.
+    let mut cut_short = table("a:string", &[("serialization.encoding", "UTF-16LE")]);
+    cut_short.spec.read_size = 1;
+    cut_short.check(b"\x00", &["\u{fffd}"]);
 }
 
 #[test]
