@@ -28,7 +28,7 @@ impl Guard {
     pub fn check(self, settings: &Settings) -> Result<()> {
         const MODE: &str = "hive.mapred.mode";
         let (is_on, undo) = match settings.get(MODE).filter(|_| settings.is_set(MODE)) {
-            Some(mode) => (!mode.eq_ignore_ascii_case("nonstrict"), format!("{MODE}=nonstrict")),
+            Some(mode) => (mode.eq_ignore_ascii_case("strict"), format!("{MODE}=nonstrict")),
             None => (settings.bool(self.setting()), format!("{}=false", self.setting())),
         };
         if !is_on {

@@ -20,3 +20,8 @@ select a.n from t a, t b;
 --> FAILED: Cartesian products are disabled
 select count(*) from t a, t b where a.n = b.n;
 --> 2
+
+-- Any mode but strict is lax, as in Hive.
+set hive.mapred.mode=nostrict;
+select n from t where n = 1 order by n;
+--> 1
