@@ -15,7 +15,7 @@ pub(super) const MOST_INPUTS: usize = Inputs::BITS as usize;
 const MOST_SEARCHED: usize = 10;
 
 /// What a row costs to build a table of, and to probe with, beside 1 to produce it.
-const BUILD_COST: f64 = 2.0;
+pub(super) const BUILD_COST: f64 = 2.0;
 const PROBE_COST: f64 = 0.3;
 
 pub(super) struct JoinGraph {
@@ -42,6 +42,13 @@ struct Tree {
     cost: f64,
     /// Build side, then probe side.
     sides: Option<std::rc::Rc<(Tree, Tree)>>,
+}
+
+impl Tree {
+    /// What it adds to any join that it is part of, at the least.
+    fn least_cost(&self) -> f64 {
+        if self.sides.is_some() { self.cost } else { 0.0 }
+    }
 }
 
 impl JoinGraph {
@@ -93,7 +100,7 @@ impl JoinGraph {
         let leaf = |(input, own): (usize, &Estimated)| Tree {
             inputs: 1 << input,
             rows: own.rows,
-            cost: 0.0,
+            cost: own.work,
             sides: None,
         };
         let mut trees: Vec<_> = self.inputs.iter().enumerate().map(leaf).collect();
@@ -113,7 +120,7 @@ impl JoinGraph {
             .ok_or_else(|| datafusion::common::internal_datafusion_err!("a join of nothing"))?;
         let constant =
             self.terms.iter().filter(|(read, _)| *read == 0).map(|(_, term)| term.clone()).collect();
-        Ok(Estimated { plan: plan::filter(self.plan(&whole)?, constant), rows: whole.rows })
+        Ok(Estimated { plan: plan::filter(self.plan(&whole)?, constant), rows: whole.rows, work: whole.cost })
     }
 
     fn join_best_pair(&self, trees: &mut Vec<Tree>) {
@@ -136,7 +143,8 @@ impl JoinGraph {
             std::iter::successors(Some((set - 1) & set), |&subset| Some((subset.checked_sub(1)?) & set));
         for subset in subsets.take_while(|&subset| subset > set ^ subset) {
             let (left, right) = (best[set ^ subset].as_ref()?, best[subset].as_ref()?);
-            if cheapest.as_ref().is_none_or(|cheapest| left.cost + right.cost < cheapest.cost) {
+            if cheapest.as_ref().is_none_or(|cheapest| left.least_cost() + right.least_cost() < cheapest.cost)
+            {
                 let joined = self.join(left, right);
                 cheapest = cheapest.filter(|cheapest| cheapest.cost <= joined.cost).or(Some(joined));
             }
@@ -147,8 +155,15 @@ impl JoinGraph {
     fn join(&self, left: &Tree, right: &Tree) -> Tree {
         let rows = self.joined_rows(left, right);
         let (build, probe) = if left.rows < right.rows { (left, right) } else { (right, left) };
-        let probes = if self.connects(left, right) { probe.rows } else { probe.rows * build.rows };
-        let cost = left.cost + right.cost + rows + BUILD_COST * build.rows + PROBE_COST * probes;
+        let connects = self.connects(left, right);
+        let probes = if connects { probe.rows } else { probe.rows * build.rows };
+        // The build side's keys filter the scans of an input, which then joins and groups fewer rows.
+        let passing = if connects && probe.sides.is_none() {
+            (rows.max(build.rows) / probe.rows).min(1.0)
+        } else {
+            1.0
+        };
+        let cost = build.cost + probe.cost * passing + rows + BUILD_COST * build.rows + PROBE_COST * probes;
         Tree {
             inputs: left.inputs | right.inputs,
             rows,

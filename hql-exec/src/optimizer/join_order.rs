@@ -7,13 +7,15 @@ use datafusion::common::{JoinConstraint, NullEquality, Result};
 use datafusion::logical_expr::{Expr, Join, JoinType, LogicalPlan};
 
 use super::estimate::{Estimator, GUESSED_SELECTIVITY};
-use super::join_graph::{JoinGraph, MOST_INPUTS};
+use super::join_graph::{BUILD_COST, JoinGraph, MOST_INPUTS};
 use crate::plan::{self, Equality};
 
 /// A plan, and a guess at its rows.
 pub(super) struct Estimated {
     pub plan: LogicalPlan,
     pub rows: f64,
+    /// The cost of the joins and groups inside it, which a filter on its keys would reach and lessen.
+    pub work: f64,
 }
 
 pub(super) fn order_joins(plan: LogicalPlan) -> Result<LogicalPlan> {
@@ -37,15 +39,21 @@ fn order(node: LogicalPlan, estimator: &mut Estimator) -> Result<Estimated> {
             } else {
                 choose_sides(join, estimator)
             }?;
-            return Ok(Estimated { plan: plan::project(joined.plan, columns)?, rows: joined.rows });
+            return Ok(Estimated { plan: plan::project(joined.plan, columns)?, ..joined });
         }
-        let mut inputs = Vec::new();
+        let (mut inputs, mut work) = (Vec::new(), 0.0);
         let node = node.map_children(|input| {
             let input = order(input, estimator)?;
             inputs.push(input.rows);
+            work += input.work;
             Ok(Transformed::yes(input.plan))
         })?;
-        Ok(Estimated { rows: estimator.rows(&node.data, &inputs), plan: node.data })
+        let work = match node.data {
+            LogicalPlan::Aggregate(_) => work + BUILD_COST * inputs[0],
+            LogicalPlan::Projection(_) | LogicalPlan::Filter(_) | LogicalPlan::Union(_) => work,
+            _ => 0.0,
+        };
+        Ok(Estimated { rows: estimator.rows(&node.data, &inputs), work, plan: node.data })
     })
 }
 
@@ -93,7 +101,7 @@ fn choose_sides(join: &Join, estimator: &mut Estimator) -> Result<Estimated> {
         true => hash_join(left.plan, right.plan, join.join_type, terms_of(join)),
         false => hash_join(right.plan, left.plan, join.join_type.swap(), terms_of(join)),
     };
-    Ok(Estimated { plan: plan?, rows: rows.max(1.0) })
+    Ok(Estimated { plan: plan?, rows: rows.max(1.0), work: left.work + right.work })
 }
 
 fn terms_of(join: &Join) -> Vec<Expr> {
