@@ -150,6 +150,8 @@ impl FileOpener for Readers {
             .extension::<Piece>()
             .ok_or_else(|| internal_datafusion_err!("a task without a piece of a file"))?;
         let batches = futures::stream::iter(self.read(piece)?).err_into().boxed();
-        Ok(futures::future::ok(batches).boxed())
+        // A task that this one has woken, such as a join's other probe, waits on this thread, where no idle
+        // thread can take it, until this one yields.
+        Ok(tokio::task::yield_now().map(|()| Ok(batches)).boxed())
     }
 }
