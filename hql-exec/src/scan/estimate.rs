@@ -22,13 +22,14 @@ const FILES_MEASURED: usize = 3;
 /// The bytes of a row in a file that cannot be measured. The scan will say what is wrong with it.
 const GUESSED_ROW_SIZE: u64 = 100;
 
-/// Evenly spaced places, in an order that covers the table even if it is cut short.
-const PLACES: [usize; 8] = [3, 7, 0, 5, 1, 6, 2, 4];
+/// Evenly spaced places, in an order that covers the table even if it is cut short. A file's last row group
+/// is its smallest.
+const PLACES: [usize; 8] = [7, 3, 6, 0, 5, 1, 4, 2];
 const ROWS_PER_PLACE: usize = 512;
 const TEXT_PER_PLACE: u64 = 32 << 10;
 /// A columnar file is decoded by whole pages, which can be large. So sampling ends once it has read
 /// this much, or a thousandth of the table.
-const SAMPLE_BYTES: u64 = 400 << 10;
+const SAMPLE_BYTES: u64 = 256 << 10;
 
 impl TableFiles {
     /// The rows and bytes of the listed files, before any filter on their contents.
@@ -71,8 +72,9 @@ impl TableFiles {
         for piece in PLACES.iter().filter_map(|&place| pieces.get(place)) {
             let mut rows = readers.read(piece)?;
             let opened = progress.done();
-            let first = rows.next().transpose()?;
-            batches.extend(first.map(|batch| batch.slice(0, batch.num_rows().min(ROWS_PER_PLACE))));
+            // In a file of a few large row groups, most pieces hold the start of none.
+            let Some(first) = rows.next().transpose()? else { continue };
+            batches.push(first.slice(0, first.num_rows().min(ROWS_PER_PLACE)));
             bytes_read += progress.done() - opened;
             if bytes_read > SAMPLE_BYTES.max(self.listing()?.bytes() / 1000) {
                 break;
