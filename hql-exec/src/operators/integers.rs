@@ -1,8 +1,9 @@
 //! Integer keys, which need no hashing while their range is small.
 
 use arrow::array::{Array, AsArray};
-use arrow::buffer::ScalarBuffer;
+use arrow::buffer::{BooleanBuffer, ScalarBuffer};
 use arrow::datatypes::{ArrowPrimitiveType, DataType, Date32Type, Int8Type, Int16Type, Int32Type, Int64Type};
+use hql_storage::InstructionSet;
 
 /// The values of an array of integers or dates. Those at NULLs are arbitrary.
 pub(super) fn integers(array: &dyn Array) -> Option<ScalarBuffer<i64>> {
@@ -56,15 +57,29 @@ impl Bitmap {
 
     /// Members from `length` on are left out.
     pub fn new(length: u64, members: impl Iterator<Item = u64>) -> Self {
-        let mut words = vec![0u64; length.div_ceil(64) as usize];
+        // The last word stays empty, and stands for all numbers past it.
+        let mut words = vec![0u64; length.div_ceil(64) as usize + 1];
         for member in members.filter(|&member| member < length) {
             words[(member / 64) as usize] |= 1 << (member % 64);
         }
         Self(words)
     }
 
-    #[inline]
-    pub fn contains(&self, number: u64) -> bool {
-        self.0.get((number / 64) as usize).is_some_and(|word| word >> (number % 64) & 1 == 1)
+    /// Whether each value's offset in `span` is a member.
+    pub fn contains_each(&self, span: Span, values: &[i64]) -> BooleanBuffer {
+        let (words, last) = (self.0.as_slice(), self.0.len() - 1);
+        let mut found = vec![0u64; values.len().div_ceil(64)];
+        InstructionSet::detect().vectorise(
+            #[inline(always)]
+            || {
+                for (found, values) in found.iter_mut().zip(values.chunks(64)) {
+                    for (place, &value) in values.iter().enumerate() {
+                        let number = span.offset(value);
+                        *found |= (words[last.min((number / 64) as usize)] >> (number % 64) & 1) << place;
+                    }
+                }
+            },
+        );
+        BooleanBuffer::new(found.into_iter().map(u64::to_le).collect::<Vec<_>>().into(), 0, values.len())
     }
 }

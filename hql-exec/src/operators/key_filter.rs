@@ -63,9 +63,7 @@ impl KeySet {
 impl Members {
     fn contain(&self, keys: &ArrayRef) -> Result<BooleanBuffer> {
         Ok(match (self, integers(keys)) {
-            (Self::Exact { span, bits }, Some(values)) => {
-                BooleanBuffer::collect_bool(values.len(), |row| bits.contains(span.offset(values[row])))
-            }
+            (Self::Exact { span, bits }, Some(values)) => bits.contains_each(*span, &values),
             (Self::Exact { .. }, None) => BooleanBuffer::new_set(keys.len()),
             (Self::Hashed(words), _) => {
                 let hashes = hashes(keys)?;

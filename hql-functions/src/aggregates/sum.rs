@@ -128,6 +128,18 @@ impl<T: Addend> Total<T> {
     }
 }
 
+/// Each group's totals of one batch, unless one overflows.
+#[inline]
+fn add_in_lanes<T: Addend>(addends: &[T], groups: usize, group_of: impl Fn(usize) -> usize) -> Option<Vec<[Total<T>; LANES]>> {
+    let mut lanes = vec![[Total::<T>::default(); LANES]; groups];
+    for (row, &addend) in addends.iter().enumerate() {
+        let total = &mut lanes[group_of(row)][row % LANES];
+        let (sum, false) = total.sum.plus(addend) else { return None };
+        *total = Total { sum, count: total.count + 1 };
+    }
+    Some(lanes)
+}
+
 #[derive(Clone)]
 struct Sum<T, F> {
     result: DataType,
@@ -157,14 +169,14 @@ impl<T: Addend, F: Fn(T, i64) -> Option<T> + Clone + Send + Sync + 'static> Summ
             *total = Total { sum, count };
             return Ok(());
         }
-        if !T::IS_EXACT || totals.len() * LANES * 8 > addends.len() {
-            for_valid_rows(values, |row| totals[group_of(row)].add(addends[row], 1));
-            return Ok(());
-        }
-        let mut lanes = vec![[Total::default(); LANES]; totals.len()];
-        for_valid_rows(values, |row| lanes[group_of(row)][row % LANES].add(addends[row], 1));
-        for (total, lanes) in totals.iter_mut().zip(lanes) {
-            lanes.iter().for_each(|lane| self.combine(total, lane));
+        let has_few_groups = T::IS_EXACT && totals.len() * LANES * 8 <= addends.len() && values.null_count() == 0;
+        match has_few_groups.then(|| add_in_lanes(addends, totals.len(), &group_of)).flatten() {
+            Some(lanes) => {
+                for (total, lanes) in totals.iter_mut().zip(lanes) {
+                    lanes.iter().for_each(|lane| self.combine(total, lane));
+                }
+            }
+            None => for_valid_rows(values, |row| totals[group_of(row)].add(addends[row], 1)),
         }
         Ok(())
     }

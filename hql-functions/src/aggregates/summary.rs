@@ -110,7 +110,7 @@ impl<S: Summary> GroupsAccumulator for Groups<S> {
         count: usize,
     ) -> EngineResult<()> {
         self.states.resize(count, Default::default());
-        Ok(self.summary.update(&filtered(&values[0], filter)?, &mut self.states, |row| groups[row])?)
+        Ok(self.summary.update(&filtered(&values[0], filter)?, &mut self.states, move |row| groups[row])?)
     }
 
     fn merge_batch(&mut self, columns: &[ArrayRef], groups: &[usize], count: usize) -> EngineResult<()> {

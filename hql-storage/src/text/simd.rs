@@ -38,7 +38,7 @@ impl InstructionSet {
     }
 
     /// Runs loops that the compiler can vectorise. They must be in an `#[inline(always)]` closure.
-    pub(super) fn vectorise<T>(self, loops: impl FnOnce() -> T) -> T {
+    pub fn vectorise<T>(self, loops: impl FnOnce() -> T) -> T {
         struct Loops<F>(F);
         impl<T, F: FnOnce() -> T> Kernel for Loops<F> {
             type Output = T;

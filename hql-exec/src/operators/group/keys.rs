@@ -76,10 +76,20 @@ impl Lane<'_> {
     /// Returns the union of the codes' bits, which tells whether they all fitted.
     #[inline]
     fn fill(self, codes: impl Iterator<Item = u128>) -> u128 {
+        // Shifting 128 bits by a variable takes a dozen instructions, and one or two keys need none of them.
+        match self.shift {
+            0 => self.fill_at(0, codes),
+            64 => self.fill_at(64, codes),
+            shift => self.fill_at(shift, codes),
+        }
+    }
+
+    #[inline(always)]
+    fn fill_at(self, shift: u32, codes: impl Iterator<Item = u128>) -> u128 {
         let mut all_bits = 0;
         let mut put = |row: &mut u128, code: u128| {
             all_bits |= code;
-            *row |= (code << 1 | 1) << self.shift;
+            *row |= (code << 1 | 1) << shift;
         };
         let rows = self.packed.iter_mut().zip(codes);
         match self.key.nulls().filter(|nulls| nulls.null_count() > 0) {

@@ -10,6 +10,7 @@ use arrow::buffer::NullBuffer;
 use arrow::row::{RowConverter, Rows, SortField};
 use datafusion::common::{NullEquality, Result, internal_datafusion_err};
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use hql_storage::InstructionSet;
 
 use crate::operators::integers::{Bitmap, Span, integers};
 
@@ -123,7 +124,16 @@ impl KeyIndex {
                         _ => ABSENT,
                     }
                 };
-                wanted.iter().map(rank).collect()
+                let mut numbers = vec![0; wanted.len()];
+                InstructionSet::detect().vectorise(
+                    #[inline(always)]
+                    || {
+                        for (number, code) in numbers.iter_mut().zip(wanted) {
+                            *number = rank(code);
+                        }
+                    },
+                );
+                numbers
             }
             Lookup::Hashed { numbers, .. } => {
                 wanted.iter().map(|code| numbers.get(code).copied().unwrap_or(ABSENT)).collect()
