@@ -159,12 +159,19 @@ fn a_filter_is_tried_on_a_sample_of_a_large_row_group() {
     let mut session = Session::open(warehouse.path()).unwrap();
     let numbers = |count| format!("from (select posexplode(split(space({count}), ' ')) as (n, blank)) t");
     for statement in [
-        format!("create table large stored as parquet as select n, sha2(string(n), 512) digest {}", numbers(40_000)),
+        format!(
+            "create table large stored as parquet as select n, sha2(string(n), 512) digest {}",
+            numbers(40_000)
+        ),
         format!("create table small as select n {}", numbers(2_000)),
     ] {
         session.execute(&statement).unwrap();
     }
-    let plan = session.execute("explain select * from small join large using (n) where digest like 'ab%'").unwrap();
+    let plan =
+        session.execute("explain select * from small join large using (n) where digest like 'ab%'").unwrap();
     let plan = plan.into_rows().unwrap().to_strings().unwrap().concat().join("\n");
-    assert!(plan.find("default.large") < plan.find("default.small"), "the few rows that pass are held:\n{plan}");
+    assert!(
+        plan.find("default.large") < plan.find("default.small"),
+        "the few rows that pass are held:\n{plan}"
+    );
 }

@@ -130,7 +130,11 @@ impl<T: Addend> Total<T> {
 
 /// Each group's totals of one batch, unless one overflows.
 #[inline]
-fn add_in_lanes<T: Addend>(addends: &[T], groups: usize, group_of: impl Fn(usize) -> usize) -> Option<Vec<[Total<T>; LANES]>> {
+fn add_in_lanes<T: Addend>(
+    addends: &[T],
+    groups: usize,
+    group_of: impl Fn(usize) -> usize,
+) -> Option<Vec<[Total<T>; LANES]>> {
     let mut lanes = vec![[Total::<T>::default(); LANES]; groups];
     for (row, &addend) in addends.iter().enumerate() {
         let total = &mut lanes[group_of(row)][row % LANES];
@@ -169,7 +173,8 @@ impl<T: Addend, F: Fn(T, i64) -> Option<T> + Clone + Send + Sync + 'static> Summ
             *total = Total { sum, count };
             return Ok(());
         }
-        let has_few_groups = T::IS_EXACT && totals.len() * LANES * 8 <= addends.len() && values.null_count() == 0;
+        let has_few_groups =
+            T::IS_EXACT && totals.len() * LANES * 8 <= addends.len() && values.null_count() == 0;
         match has_few_groups.then(|| add_in_lanes(addends, totals.len(), &group_of)).flatten() {
             Some(lanes) => {
                 for (total, lanes) in totals.iter_mut().zip(lanes) {
