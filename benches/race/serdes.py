@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 import duckdb
+
 from functions import run_duckdb, run_hql
 from workloads import CACHE, generate, tpch_columns
 
