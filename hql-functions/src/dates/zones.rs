@@ -3,7 +3,7 @@
 use datafusion::common::ScalarValue;
 use hql_parser::HiveType;
 use hql_storage::java::{Clock, DatePattern, Leniency};
-use hql_storage::value::{NANOS_PER_SECOND, offset_at, parse_zone, split_nanos};
+use hql_storage::value::{NANOS_PER_SECOND, offset_at, parse_zone, split_nanos, write_timestamp};
 use jiff::tz::TimeZone;
 
 use super::{SECONDS_PER_DAY, is_date};
@@ -113,21 +113,25 @@ fn bind_unix_timestamp(mut call: Call) -> Result<Typed> {
     }))
 }
 
+/// Seconds since 1970, from the year 1 to 9999.
+const FOUR_DIGIT_YEARS: std::ops::Range<i64> = -62_135_596_800..253_402_300_800;
+
 fn bind_from_unixtime(mut call: Call) -> Result<Typed> {
     call.convert(0, BIGINT)?;
     let patterns = patterns(&mut call)?;
+    // The usual pattern is how a timestamp is printed, which has a quicker writer.
+    let is_usual = call.args[1].as_str() == Some(DEFAULT_PATTERN);
     Ok(call.kernel(HiveType::String, move |args| {
         let (mut patterns, zone) = (patterns.clone(), &args.cx.zone);
         args.utf8(|seconds: i64, pattern: &str, out: &mut Vec<u8>| -> Result<Option<()>> {
             let pattern = patterns.get(pattern)?;
             Ok(i32::try_from(seconds / SECONDS_PER_DAY).is_ok_and(is_date).then(|| {
                 let offset = offset_at(zone, seconds);
-                pattern.write(
-                    Clock::of_seconds(seconds + i64::from(offset.seconds())),
-                    zone,
-                    Some(offset),
-                    out,
-                );
+                let local = seconds + i64::from(offset.seconds());
+                match is_usual && FOUR_DIGIT_YEARS.contains(&local) {
+                    true => write_timestamp(i128::from(local) * 1_000_000_000, out),
+                    false => pattern.write(Clock::of_seconds(local), zone, Some(offset), out),
+                }
             }))
         })
     }))

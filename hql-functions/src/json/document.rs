@@ -106,7 +106,7 @@ impl Parser {
 
 #[inline(always)]
 fn skip_space(text: &[u8], mut at: usize) -> usize {
-    while matches!(text.get(at), Some(b' ' | b'\t' | b'\n' | b'\r')) {
+    while text.get(at).is_some_and(|&byte| byte <= b' ' && matches!(byte, b' ' | b'\t' | b'\n' | b'\r')) {
         at += 1;
     }
     at
@@ -207,7 +207,11 @@ impl<'a> Value<'a> {
         while object.kind == Kind::Object && id < object.after {
             let key = &self.nodes[id];
             let is_name = match key.kind {
-                Kind::String => key.end - key.start == name.len() && self.at(id).source() == name,
+                // Keys are short, and a loop is quicker than a call of `memcmp`.
+                Kind::String => {
+                    key.end - key.start == name.len()
+                        && self.text.as_bytes()[key.start..].iter().zip(name.bytes()).all(|(a, b)| *a == b)
+                }
                 _ => unescape(self.at(id).source()).eq(name.chars()),
             };
             if is_name {

@@ -93,10 +93,19 @@ impl Path {
             Some(Step::Key(_)) => root.kind() == Kind::Object,
             _ => matches!(root.kind(), Kind::Object | Kind::Array),
         };
+        // Most paths only step from object to object, which needs no lists.
+        let (mut value, mut steps) = (starts_well.then_some(root)?, &self.steps[..]);
+        while let ([Step::Key(key), rest @ ..], Kind::Object) = (steps, value.kind()) {
+            (value, steps) = (value.member(key)?, rest);
+        }
+        if steps.is_empty() {
+            value.write_text(out);
+            return Some(());
+        }
         selection.gathered = false;
         selection.ids.clear();
-        selection.ids.push(starts_well.then_some(root.id)?);
-        for step in &self.steps {
+        selection.ids.push(value.id);
+        for step in steps {
             match step {
                 Step::Key(key) => selection.key(root, key),
                 Step::Subscripts(subscripts) => {
