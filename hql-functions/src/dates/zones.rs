@@ -129,7 +129,7 @@ fn bind_from_unixtime(mut call: Call) -> Result<Typed> {
                 let offset = offset_at(zone, seconds);
                 let local = seconds + i64::from(offset.seconds());
                 match is_usual && FOUR_DIGIT_YEARS.contains(&local) {
-                    true => write_timestamp(i128::from(local) * 1_000_000_000, out),
+                    true => write_timestamp(i128::from(local) * NANOS_PER_SECOND, out),
                     false => pattern.write(Clock::of_seconds(local), zone, Some(offset), out),
                 }
             }))

@@ -39,6 +39,7 @@ pub(super) struct Parser {
 
 impl Parser {
     /// The top value, unless the text is malformed.
+    #[inline]
     pub fn parse<'a>(&'a mut self, text: &'a str) -> Option<Value<'a>> {
         self.nodes.clear();
         self.value(text.as_bytes(), 0, 0)?;
@@ -130,7 +131,7 @@ fn plain_length(text: &[u8]) -> Option<usize> {
     Some(8 * words.len() + tail.iter().position(|&b| b == b'"' || b == b'\\' || b < b' ')?)
 }
 
-#[inline]
+#[inline(always)]
 fn number(text: &[u8], start: usize) -> Option<(Kind, usize)> {
     let digits = |at: usize| {
         let count = text.get(at..)?.iter().take_while(|b| b.is_ascii_digit()).count();
@@ -200,7 +201,7 @@ impl<'a> Value<'a> {
     }
 
     /// The value of a key, unless it is `null`. Of equal keys, the last counts.
-    #[inline]
+    #[inline(always)]
     pub fn member(self, name: &str) -> Option<Self> {
         let object = &self.nodes[self.id];
         let (mut id, mut found) = (self.id + 1, None);
@@ -223,6 +224,7 @@ impl<'a> Value<'a> {
     }
 
     /// Appends a string's characters, or any other value as JSON.
+    #[inline(always)]
     pub fn write_text(self, out: &mut Vec<u8>) {
         match self.kind() {
             Kind::String => out.extend_from_slice(self.source().as_bytes()),

@@ -88,6 +88,7 @@ impl Path {
     }
 
     /// Appends what the path selects, if anything.
+    #[inline(always)]
     pub fn write(&self, root: Value, selection: &mut Selection, out: &mut Vec<u8>) -> Option<()> {
         let starts_well = match self.steps.first() {
             Some(Step::Key(_)) => root.kind() == Kind::Object,
