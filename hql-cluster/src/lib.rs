@@ -1,0 +1,1 @@
+//! Runs the plans of [`hql_exec`] on Apache DataFusion Ballista.

@@ -1,0 +1,1 @@
+//! HiveServer2 and the warehouse browser, over [`hql_exec::Session`].
