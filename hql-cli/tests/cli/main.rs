@@ -11,4 +11,5 @@ mod scripts;
 mod signals;
 mod suite;
 mod test_command;
+mod tools;
 mod walk_through;

@@ -1,0 +1,54 @@
+//! Other programs that tests need, each installed into the user's cache when it is first asked for.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, io};
+
+/// The `bin` folder of a Python environment with these packages from PyPI.
+pub fn python(name: &str, packages: &[&str]) -> PathBuf {
+    installed(name, packages, |folder| {
+        run(Command::new("python3").args(["-m", "venv"]).arg(folder));
+        run(Command::new(folder.join("bin/pip")).args(["install", "-q"]).args(packages));
+    })
+}
+
+/// The `bin` folder of an environment with these packages from conda-forge.
+pub fn conda(name: &str, packages: &[&str]) -> PathBuf {
+    installed(name, packages, |folder| {
+        let is_there = |program: &&str| Command::new(program).arg("--version").output().is_ok();
+        let installer = ["micromamba", "mamba", "conda"].into_iter().find(is_there);
+        let installer =
+            installer.unwrap_or_else(|| panic!("installing {name} takes micromamba, mamba or conda"));
+        let create = ["create", "-y", "-q", "--override-channels", "-c", "conda-forge", "-p"];
+        run(Command::new(installer).args(create).arg(folder).args(packages));
+    })
+}
+
+/// Runs a program that must succeed.
+#[track_caller]
+pub fn run(command: &mut Command) {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let said = [output.stdout, output.stderr].concat();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&said));
+}
+
+fn installed(name: &str, packages: &[&str], install: impl FnOnce(&Path)) -> PathBuf {
+    let cache =
+        env::var_os("XDG_CACHE_HOME").map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);
+    let tools = cache.join("hql/tools");
+    fs::create_dir_all(&tools).unwrap();
+    let lock = File::create(tools.join(format!("{name}.lock"))).unwrap();
+    lock.lock().unwrap();
+    let (folder, wanted) = (tools.join(name), packages.join(" "));
+    // Written last, so that an installation that was cut short is made again.
+    let receipt = folder.join("installed");
+    if !fs::read_to_string(&receipt).is_ok_and(|found| found == wanted) {
+        if let Err(error) = fs::remove_dir_all(&folder) {
+            assert_eq!(error.kind(), io::ErrorKind::NotFound, "{error}");
+        }
+        install(&folder);
+        fs::write(receipt, wanted).unwrap();
+    }
+    folder.join("bin")
+}
