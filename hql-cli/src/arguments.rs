@@ -76,6 +76,10 @@ pub enum Command {
         #[arg(value_name = "PATH", default_value = ".")]
         paths: Vec<PathBuf>,
     },
+    /// Serve the warehouse to Beeline, JDBC and Python clients, and to a browser
+    Serve(Box<crate::serve_command::Serve>),
+    /// Give a user of `hql serve` a password, read from the terminal or standard input
+    Passwd(crate::serve_command::Passwd),
     /// Run a command of Hadoop's file system shell; `hql dfs -help` lists them
     #[command(disable_help_flag = true)]
     Dfs {

@@ -6,6 +6,7 @@ mod console;
 mod format;
 mod interrupt;
 mod meter;
+mod serve_command;
 mod shell;
 mod test_command;
 
@@ -37,17 +38,21 @@ fn main() -> ExitCode {
             .unwrap_or_else(|_| Err(Error::internal("panic; set RUST_BACKTRACE=1 for its place"))),
         Err(error) => Err(Error::execution(format!("cannot start a thread: {error}"))),
     };
-    outcome.unwrap_or_else(|error| {
-        report(format_args!("FAILED: {error}"));
-        error.help().inspect(|help| report(format_args!("help: {help}")));
-        ExitCode::FAILURE
-    })
+    outcome.unwrap_or_else(|error| fail(&error, error.help()))
+}
+
+fn fail(error: &dyn std::fmt::Display, help: Option<&str>) -> ExitCode {
+    report(format_args!("FAILED: {error}"));
+    help.inspect(|help| report(format_args!("help: {help}")));
+    ExitCode::FAILURE
 }
 
 fn run(arguments: &Arguments) -> Result<ExitCode> {
     let options = arguments.session_options()?;
     match &arguments.command {
         Some(Command::Test { paths }) => test_command::run(paths, &options, arguments.silent),
+        Some(Command::Serve(serve)) => serve.run(arguments, options),
+        Some(Command::Passwd(passwd)) => passwd.run(),
         Some(Command::Dfs { words }) => run_dfs(&Session::with_options(options)?, arguments, words),
         None => run_statements(Session::with_options(options)?, arguments),
     }

@@ -122,12 +122,15 @@ impl Session {
         // Only nullability can differ, which nothing here relies on.
         config.options_mut().execution.skip_physical_aggregate_schema_check = true;
 
-        let pool = memory::Pool::new(self.memory_limit(), self.threads());
+        let new_pool = || Arc::new(memory::Pool::new(self.memory_limit(), self.threads()));
+        let shared =
+            self.confinement.as_ref().map(|confinement| confinement.memory.get_or_init(new_pool).clone());
+        let pool = shared.unwrap_or_else(new_pool);
         let for_merging = &mut config.options_mut().execution.sort_spill_reservation_bytes;
         *for_merging = pool.always_granted().min(*for_merging);
         let spill = SpillToScratch { scratch: self.scratch.clone(), disk: OnceLock::new() };
         let environment = RuntimeEnvBuilder::new()
-            .with_memory_pool(Arc::new(pool))
+            .with_memory_pool(pool)
             .with_disk_manager_builder(
                 DiskManager::builder().with_mode(DiskManagerMode::Custom(Arc::new(spill))),
             )

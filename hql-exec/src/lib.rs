@@ -61,5 +61,5 @@ pub use hql_parser::{Column, HiveType};
 pub use output::{Output, Rows};
 pub use paths::{Mount, PathKind};
 pub use script::{Ending, Failure, Listener, Outcome, Place, Script};
-pub use session::{Cancellation, Options, Progress, Session, Warnings};
-pub use settings::Settings;
+pub use session::{Cancellation, Confinement, Options, Progress, Reach, Session, Signals, Warnings};
+pub use settings::{Settings, parse_duration};

@@ -28,6 +28,10 @@ impl Mount {
     pub fn new(from: &str, to: impl AsRef<Path>) -> Result<Self> {
         Ok(Self { from: Location::parse(from)?, to: Location::local(to)? })
     }
+
+    pub(crate) fn folder(&self) -> &Location {
+        &self.to
+    }
 }
 
 impl FromStr for Mount {

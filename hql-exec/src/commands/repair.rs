@@ -73,11 +73,12 @@ impl Session {
     /// Walks one level of folders for each key.
     fn partition_folders(&self, table: &Table, root: Location) -> Result<Vec<Candidate>> {
         let mut level: Vec<Candidate> = vec![(root, Vec::new())];
-        let mut strays = Vec::new();
+        let (mut strays, reach) = (Vec::new(), self.reach()?);
         for key in &table.partition_keys {
             let (mut children, mut texts) = (Vec::new(), Vec::new());
             for (folder, values) in &level {
                 self.cancellation().check()?;
+                reach.check(folder)?;
                 for entry in self.store().list(folder)? {
                     match entry
                         .location

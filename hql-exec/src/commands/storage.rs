@@ -175,7 +175,7 @@ impl Session {
             None => (&table.columns[..], self.table_location(table)?),
         };
         if old.iter().zip(new).any(|(old, new)| old.data_type != new.data_type) {
-            for file in self.store().data_files(&folder)? {
+            for file in self.data_files(&folder)? {
                 format.check_retyping(old, new, &|| self.store().open(&file.location))?;
             }
         }

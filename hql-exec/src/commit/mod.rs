@@ -10,6 +10,7 @@
 //! Whoever finds a record whose owner has gone undoes its renames.
 
 mod change;
+mod confine;
 mod journal;
 mod lease;
 mod locks;
@@ -33,6 +34,7 @@ use crate::{Result, Session};
 impl Session {
     /// Carries out all of `change`, durably, or none of it.
     pub(crate) fn commit(&self, change: Change) -> Result<()> {
+        self.check_reach(&change)?;
         self.commits.with_running(|running| {
             self.commit_alone(running, change)?;
             self.expire_trash(running);

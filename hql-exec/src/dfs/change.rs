@@ -1,6 +1,7 @@
 //! The `dfs` commands that change files. They know nothing of tables, and have no trash.
 
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hql_storage::Location;
 
@@ -30,6 +31,8 @@ impl Call<'_> {
         let mut taken = std::collections::HashSet::new();
         let route = |source: Found| {
             let place = if is_folder { target.join(source.location().name()) } else { target.clone() };
+            self.check_whole(&source)?;
+            self.session.reach()?.check(&place)?;
             if store.real_location(&place)?.starts_with(&store.real_location(source.location())?) {
                 return Err(self.fault(&source.shown, "The target is the source, or inside it"));
             }
@@ -44,10 +47,26 @@ impl Call<'_> {
         sources.into_iter().map(route).collect()
     }
 
+    /// Fails unless all that a folder holds is within the session's reach.
+    fn check_whole(&self, found: &Found) -> Result<()> {
+        let reach = self.session.reach()?;
+        if !reach.is_confined() || !found.entry.is_folder {
+            return Ok(());
+        }
+        let entries = self.session.store().walk(found.location())?;
+        // A copy would follow it to where the walk has not looked.
+        if let Some(link) = entries.iter().find(|entry| entry.is_link && entry.is_folder) {
+            return Err(Error::Denied(format!("{} is a link to a folder", link.location)));
+        }
+        reach.check_all(&entries)
+    }
+
     /// Has `make` write under a hidden name, so that a query never sees half a file.
     fn place_whole(&self, place: &Location, make: impl FnOnce(&Location) -> Result<()>) -> Result<()> {
         let store = self.session.store();
-        let hidden = place.join(&format!("../.{}._COPYING_", std::process::id()));
+        static COPIES: AtomicU64 = AtomicU64::new(0);
+        let hidden =
+            place.join(&format!("../.{}-{}._COPYING_", std::process::id(), COPIES.fetch_add(1, Relaxed)));
         let placed = make(&hidden).and_then(|()| {
             store.sync([&hidden])?;
             if store.stat(place)?.is_some_and(|old| !old.is_folder) {
@@ -88,7 +107,7 @@ impl Call<'_> {
         let (sources, target) = self.sources_and_target();
         let mut files = Vec::new();
         for source in self.existing(sources, PathKind::Default)? {
-            files.extend(store.data_files(source.location())?);
+            files.extend(self.session.data_files(source.location())?);
         }
         let separator: &[u8] = if self.has("-nl") { b"\n" } else { b"" };
         self.place_whole(&self.session.resolve_path(target, PathKind::Local)?, |hidden| {
@@ -141,6 +160,7 @@ impl Call<'_> {
                 return Err(self.fault(&found.shown, "Is a directory"));
             }
             self.spare_warehouse(found)?;
+            self.check_whole(found)?;
         }
         doomed.iter().try_for_each(|found| self.session.store().remove(found.location()))?;
         Ok(Output::Done)
@@ -167,6 +187,7 @@ impl Call<'_> {
 
     /// `chmod`, `chown` and `chgrp` take the same arguments as the system's programs of those names.
     pub(super) fn change_access(&self) -> Result<Output> {
+        self.session.check_unconfined(&format!("dfs -{}", self.name))?;
         let (access, patterns) = self.operands.split_at(1);
         let paths =
             self.existing(patterns, PathKind::Default)?.into_iter().map(|found| found.location().to_string());

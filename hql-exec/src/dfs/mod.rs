@@ -55,6 +55,10 @@ const COMMANDS: &[DfsCommand] = &[
     command(&["-help"], &[], "", |_| Ok(read::lines(COMMANDS.iter().map(DfsCommand::usage)))),
 ];
 
+/// The commands that change nothing.
+const LOOKING: &[&str] =
+    &["-ls", "-lsr", "-du", "-dus", "-count", "-test", "-cat", "-text", "-head", "-tail", "-help"];
+
 impl DfsCommand {
     fn usage(&self) -> String {
         let flags: String = self.flags.iter().map(|flag| format!(" [{flag}]")).collect();
@@ -84,6 +88,9 @@ impl Session {
         }
         if !command.takes(operands.len()) {
             return Err(Error::semantic(format!("dfs {name}: wrong number of arguments")).with_help(usage()));
+        }
+        if !LOOKING.contains(&name.as_str()) {
+            self.check_writable()?;
         }
         (command.run)(&call).map_err(crate::paths::suggest_mount)
     }
@@ -142,7 +149,7 @@ impl Call<'_> {
 
     /// What a path or a glob matches, if anything.
     fn matches(&self, pattern: &str, kind: PathKind) -> Result<Vec<Found>> {
-        let entries = self.session.store().glob(&self.session.resolve_path(pattern, kind)?)?;
+        let entries = self.session.glob(&self.session.resolve_path(pattern, kind)?)?;
         let fixed = match pattern.find(['*', '?', '[', '{']) {
             Some(wild) => &pattern[..pattern[..wild].rfind('/').map_or(0, |slash| slash + 1)],
             None => pattern,
@@ -153,6 +160,14 @@ impl Call<'_> {
             None => entry.location.to_string(),
         };
         Ok(entries.into_iter().map(|entry| Found { shown: shown(&entry), entry }).collect())
+    }
+
+    /// What a folder holds, at any depth if `recursively`, less what is out of the session's reach.
+    fn inside(&self, folder: &Location, recursively: bool) -> Result<Vec<Entry>> {
+        let (store, reach) = (self.session.store(), self.session.reach()?);
+        let mut entries = if recursively { store.walk(folder)? } else { store.list(folder)? };
+        entries.retain(|entry| reach.check_all(std::slice::from_ref(entry)).is_ok());
+        Ok(entries)
     }
 
     /// What the patterns match. Each must match something.

@@ -26,15 +26,13 @@ impl Call<'_> {
     }
 
     pub(super) fn list(&self, recursively: bool) -> Result<Output> {
-        let store = self.session.store();
         let mut printed = Vec::new();
         for found in self.subjects()? {
             if !found.entry.is_folder || self.has("-d") {
                 printed.push(self.listing(&found)?);
                 continue;
             }
-            let entries =
-                if recursively { store.walk(found.location())? } else { store.list(found.location())? };
+            let entries = self.inside(found.location(), recursively)?;
             if !recursively && !entries.is_empty() && !self.has("-C") {
                 printed.push(format!("Found {} items", entries.len()));
             }
@@ -77,7 +75,7 @@ impl Call<'_> {
 
     /// An entry and all that it holds.
     fn contents(&self, entry: &Entry) -> Result<Vec<Entry>> {
-        let mut all = if entry.is_folder { self.session.store().walk(&entry.location)? } else { Vec::new() };
+        let mut all = if entry.is_folder { self.inside(&entry.location, true)? } else { Vec::new() };
         all.push(entry.clone());
         Ok(all)
     }
@@ -86,12 +84,7 @@ impl Call<'_> {
         let mut printed = Vec::new();
         for found in self.subjects()? {
             let parts = if found.entry.is_folder && !in_sum {
-                self.session
-                    .store()
-                    .list(found.location())?
-                    .into_iter()
-                    .map(|entry| found.inside(entry))
-                    .collect()
+                self.inside(found.location(), false)?.into_iter().map(|entry| found.inside(entry)).collect()
             } else {
                 vec![found]
             };

@@ -44,6 +44,9 @@ pub enum Error {
     /// Valid HiveQL that hql does not carry out.
     #[error("{0} is not supported")]
     Unsupported(String),
+    /// The session's [`Confinement`](crate::Confinement) forbids it.
+    #[error("Permission denied: {0}")]
+    Denied(String),
 
     /// The statement made sense, but could not be carried out.
     #[error("Execution Error: {0}")]

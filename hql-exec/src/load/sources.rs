@@ -33,11 +33,11 @@ impl Session {
     pub(super) fn source_files(&self, load: &ast::Load) -> Result<Vec<Entry>> {
         let pattern =
             self.resolve_path(&load.path, if load.local { PathKind::Local } else { PathKind::Default })?;
-        let matches = self.store().glob(&pattern)?;
+        let matches = self.glob(&pattern)?;
         let mut files = Vec::new();
         for entry in &matches {
             if !entry.location.is_hidden() || (entry.is_folder && entry.location == pattern) {
-                files.extend(self.store().data_files(&entry.location)?);
+                files.extend(self.data_files(&entry.location)?);
             }
         }
         if files.is_empty() {

@@ -124,8 +124,9 @@ impl TableFiles {
 
         let only: Option<HashSet<&Location>> =
             self.options.only_files.as_ref().map(|files| files.iter().collect());
-        let mut layouts_seen = Vec::new();
+        let (mut layouts_seen, reach) = (Vec::new(), session.reach()?);
         for (number, mut entries) in list_folders(session, &folders)?.into_iter().enumerate() {
+            reach.check_all(&entries)?;
             let partition = partitions.get(number);
             let storage = partition.map_or(&table.storage, |partition| partition.storage(table));
             sampling::keep_buckets(self.options.sample, storage, &mut entries);

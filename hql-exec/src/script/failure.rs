@@ -50,6 +50,11 @@ struct Excerpt {
 }
 
 impl Place {
+    /// Where the span of an error is in a statement that is no part of a script.
+    pub fn in_statement(statement: &str, span: Span) -> Self {
+        Self::find(&Script::new("", ""), 0, statement, Some(span))
+    }
+
     /// Finds `span` of `statement`, which stands at byte `offset` of `script`.
     pub(crate) fn find(script: &Script, offset: usize, statement: &str, span: Option<Span>) -> Self {
         let span = span.filter(|span| statement.is_char_boundary(span.start));

@@ -1,15 +1,16 @@
 //! Takes one statement from text to its output.
 
 use std::borrow::Cow;
+use std::mem;
 
 use hql_parser::Quoting;
-use hql_parser::ast::{Command, Show, Statement};
+use hql_parser::ast::{Command, ResourceAction, Show, Statement};
 use jiff::Timestamp;
 
 use super::guarded;
 use crate::binder::Binder;
 use crate::paths::suggest_mount;
-use crate::{Error, Output, Result, Session, Warnings};
+use crate::{Error, Output, Result, Session, Settings, Signals, Warnings};
 
 /// A statement's text with its variables filled in. The spans of errors refer to this text.
 pub(crate) struct Expanded<'a> {
@@ -25,11 +26,63 @@ impl Session {
         self.run(&statement)
     }
 
+    /// As [`Self::execute`], for a caller that keeps several results open. The statement has `signals` of
+    /// its own, and `settings` hold for it alone.
+    pub fn execute_with(
+        &mut self,
+        sql: &str,
+        signals: &Signals,
+        settings: &[(String, String)],
+    ) -> Result<Output> {
+        let own_signals = self.replace_signals(signals.clone());
+        let own_settings = if settings.is_empty() { Settings::default() } else { self.settings.clone() };
+        let output = settings
+            .iter()
+            .try_for_each(|(name, value)| self.set(name, value))
+            .and_then(|()| self.execute(sql));
+        for (name, _) in settings {
+            self.settings.restore(name, &own_settings);
+            self.setting_changed(name);
+        }
+        self.replace_signals(own_signals);
+        output
+    }
+
+    /// Whether a statement is of a kind that can give rows or text. It is parsed, and not run.
+    pub fn gives_rows(&self, sql: &str) -> Result<bool> {
+        let sql = self.expand(sql)?;
+        guarded(|| {
+            Ok(match hql_parser::parse_statement_with(&sql.text, self.parser_options())? {
+                Statement::Query(_) | Statement::Show(_) | Statement::Describe(_) | Statement::Explain(_) => {
+                    true
+                }
+                Statement::Repair(_) => true,
+                Statement::Command(Command::Resource { action, .. }) => action == ResourceAction::List,
+                Statement::Command(command) => !matches!(
+                    command,
+                    Command::Set { .. } | Command::Reset(_) | Command::Source(_) | Command::Quit
+                ),
+                _ => false,
+            })
+        })
+    }
+
+    fn replace_signals(&mut self, signals: Signals) -> Signals {
+        Signals {
+            warnings: mem::replace(&mut self.warnings, signals.warnings),
+            progress: mem::replace(&mut self.progress, signals.progress),
+            cancellation: mem::replace(&mut self.cancellation, signals.cancellation),
+        }
+    }
+
     pub(crate) fn expand<'a>(&self, sql: &'a str) -> Result<Expanded<'a>> {
         if !self.settings.bool("hive.variable.substitute") {
             return Ok(Expanded { text: sql.into(), undefined: Vec::new() });
         }
-        let substituted = hql_parser::substitute(sql, |name| self.variables.lookup(name, &self.settings))?;
+        let lookup =
+            |name: &str| self.check_variable(name).ok().and(self.variables.lookup(name, &self.settings));
+        let substituted = hql_parser::substitute(sql, lookup)?;
+        substituted.undefined.iter().try_for_each(|name| self.check_variable(name))?;
         Ok(Expanded { text: substituted.text, undefined: substituted.undefined })
     }
 
@@ -76,6 +129,7 @@ impl Session {
     /// Runs a statement that [`Self::prepare`] gave.
     pub(crate) fn run(&mut self, statement: &Statement) -> Result<Output> {
         self.cancellation.check()?;
+        self.check_statement(statement)?;
         let ending = EndOfStatement(self.warnings.clone());
         match guarded(|| self.with_locks(statement, |session| session.dispatch(statement)))
             .map_err(suggest_mount)?

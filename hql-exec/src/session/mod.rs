@@ -1,10 +1,12 @@
 //! One user's state: the warehouse, the current database, settings, variables and macros.
 
+mod access;
 mod cli_commands;
 mod dispatch;
 mod guard;
 mod macros;
 mod options;
+mod reach;
 mod scratch;
 mod signals;
 mod variables;
@@ -21,11 +23,13 @@ use hql_storage::{Location, Store};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+pub use self::access::Confinement;
 pub(crate) use self::cli_commands::run_program;
 pub(crate) use self::guard::guarded;
 pub use self::options::Options;
+pub use self::reach::Reach;
 pub(crate) use self::scratch::Scratch;
-pub use self::signals::{Cancellation, Progress, Warnings};
+pub use self::signals::{Cancellation, Progress, Signals, Warnings};
 use self::variables::Variables;
 use crate::paths::Resolver;
 use crate::{Error, Mount, PathKind, Result, Settings};
@@ -42,6 +46,9 @@ pub struct Session {
     catalog: Catalog,
     store: Store,
     mounts: Vec<Mount>,
+    pub(crate) confinement: Option<Confinement>,
+    /// The folders within a confined session's reach, whatever the catalog says.
+    named_folders: Vec<Location>,
     user: String,
     database: String,
     settings: Settings,
@@ -71,7 +78,7 @@ impl Session {
     /// Opens a session as `options` say.
     pub fn with_options(options: Options) -> Result<Self> {
         let user = options::user_name();
-        let variables = Variables::new(&options.variables, &user);
+        let mut variables = Variables::new(&options.variables, &user);
         let mut settings = variables.expand_places(options.settings.clone())?;
         let warehouse = options.find_warehouse(&settings, &user)?;
         options.store.create_folder(&warehouse).map_err(|error| crate::paths::suggest_mount(error.into()))?;
@@ -79,12 +86,17 @@ impl Session {
         settings.set("hive.metastore.warehouse.dir", warehouse.as_str())?;
         let scratch = Scratch::new(&settings, &user);
         scratch.sweep();
+        if options.confinement.is_some() {
+            variables.confine();
+        }
         Ok(Self {
+            named_folders: options.named_folders(&warehouse, &user)?,
+            confinement: options.confinement,
             warehouse,
             catalog,
             store: options.store,
             mounts: options.mounts,
-            user,
+            user: options.user.unwrap_or(user),
             database: DEFAULT_DATABASE.to_owned(),
             initial_settings: settings.clone(),
             settings,
@@ -161,10 +173,13 @@ impl Session {
         self.zone.get_or_init(|| named().unwrap_or(TimeZone::UTC))
     }
 
-    /// Where a path that a user wrote leads, after `fs.defaultFS` and mounts.
+    /// Where a path that a user wrote leads, after `fs.defaultFS` and mounts. Fails if that is out of
+    /// the session's [`Reach`].
     pub fn resolve_path(&self, text: &str, kind: PathKind) -> Result<Location> {
         let default_fs = self.settings.get("fs.defaultFS").unwrap_or_default();
-        Resolver { default_fs, mounts: &self.mounts, user: &self.user }.resolve(text, kind)
+        let location = Resolver { default_fs, mounts: &self.mounts, user: &self.user }.resolve(text, kind)?;
+        self.reach()?.check(&location)?;
+        Ok(location)
     }
 
     /// A folder that is private to this session, and goes when it ends.
@@ -204,6 +219,7 @@ impl Session {
 
     /// Changes a setting, as `SET name=value` does.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        self.check_setting(name)?;
         if name == "hive.metastore.warehouse.dir"
             && self.resolve_path(value, PathKind::Default)? != self.warehouse
         {
@@ -221,7 +237,7 @@ impl Session {
             "hive.local.time.zone" => drop(self.zone.take()),
             // Temporary tables stay where they are.
             "hive.exec.scratchdir" if !self.scratch.is_made() => {
-                self.scratch = Arc::new(Scratch::new(&self.settings, &self.user));
+                self.scratch = Arc::new(Scratch::new(&self.settings, &options::user_name()));
                 self.engine.take();
             }
             _ if name.starts_with("hql.") => drop(self.engine.take()),

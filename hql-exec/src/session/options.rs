@@ -6,7 +6,7 @@ use std::path::Path;
 use hql_storage::{Location, Store};
 
 use crate::paths::Resolver;
-use crate::{Error, Mount, PathKind, Result, Settings};
+use crate::{Confinement, Error, Mount, PathKind, Result, Settings};
 
 /// What [`Session::with_options`](crate::Session::with_options) starts a session with.
 #[derive(Clone, Debug, Default)]
@@ -22,12 +22,25 @@ pub struct Options {
     pub mounts: Vec<Mount>,
     /// The way to the files.
     pub store: Store,
+    /// Whom the session works for, if not this process's user: the name in `current_user()`, locks and owners.
+    pub user: Option<String>,
+    /// Limits on what the session may do.
+    pub confinement: Option<Confinement>,
 }
 
 impl Options {
     /// The defaults, with the warehouse in a local folder.
     pub fn new(warehouse: impl AsRef<Path>) -> Result<Self> {
         Ok(Self { warehouse: Some(Location::local(warehouse)?.uri()), ..Self::default() })
+    }
+
+    /// The folders that a confined session may use, besides those in the catalog.
+    pub(super) fn named_folders(&self, warehouse: &Location, user: &str) -> Result<Vec<Location>> {
+        let resolver = Resolver { default_fs: "file:///", mounts: &self.mounts, user };
+        let named = self.confinement.iter().flat_map(|confinement| &confinement.folders);
+        let mounted = self.mounts.iter().map(Mount::folder);
+        let named = named.map(|folder| resolver.resolve(folder, PathKind::Default));
+        named.chain(mounted.chain([warehouse]).cloned().map(Ok)).collect()
     }
 
     pub(super) fn find_warehouse(&self, settings: &Settings, user: &str) -> Result<Location> {

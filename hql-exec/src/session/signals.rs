@@ -9,6 +9,24 @@ use tokio::sync::watch;
 
 use crate::{Error, Result};
 
+/// The handles of one statement, for [`Session::execute_with`](crate::Session::execute_with).
+#[derive(Clone, Debug)]
+pub struct Signals {
+    /// What the statement has to say.
+    pub warnings: Warnings,
+    /// How far it has got.
+    pub progress: Progress,
+    /// Stops it, even before it has begun.
+    pub cancellation: Cancellation,
+}
+
+impl Default for Signals {
+    fn default() -> Self {
+        let cancellation = Cancellation { is_lasting: true, ..Cancellation::default() };
+        Self { warnings: Warnings::default(), progress: Progress::default(), cancellation }
+    }
+}
+
 /// Things the user should know about a statement that did not fail.
 #[derive(Clone, Default)]
 pub struct Warnings(Arc<Mutex<WarningState>>);
@@ -116,17 +134,21 @@ impl Progress {
 
 /// Stops the running statement, which then fails with [`Error::Cancelled`] and changes nothing.
 #[derive(Clone, Debug, Default)]
-pub struct Cancellation(watch::Sender<bool>);
+pub struct Cancellation {
+    is_asked: watch::Sender<bool>,
+    /// Whether it belongs to one statement, and so is never reset.
+    is_lasting: bool,
+}
 
 impl Cancellation {
     /// Asks the running statement to stop. Later statements are not affected.
     pub fn cancel(&self) {
-        self.0.send_replace(true);
+        self.is_asked.send_replace(true);
     }
 
     /// Whether the running statement has been asked to stop.
     pub fn is_cancelled(&self) -> bool {
-        *self.0.borrow()
+        *self.is_asked.borrow()
     }
 
     /// Fails if the running statement has been asked to stop.
@@ -134,12 +156,15 @@ impl Cancellation {
         if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 
-    pub(crate) async fn cancelled(&self) {
+    /// Waits until the running statement is asked to stop.
+    pub async fn cancelled(&self) {
         // Waiting fails only once every sender is gone, and `self` is one.
-        let _ = self.0.subscribe().wait_for(|cancelled| *cancelled).await;
+        let _ = self.is_asked.subscribe().wait_for(|cancelled| *cancelled).await;
     }
 
     pub(crate) fn reset(&self) {
-        self.0.send_replace(false);
+        if !self.is_lasting {
+            self.is_asked.send_replace(false);
+        }
     }
 }

@@ -11,6 +11,7 @@ use crate::{Error, Output, Result, Rows, Session, Settings};
 pub(super) struct Variables {
     user: BTreeMap<String, String>,
     system: BTreeMap<String, String>,
+    has_environment: bool,
 }
 
 impl Variables {
@@ -28,7 +29,14 @@ impl Variables {
         Self {
             user: initial.iter().cloned().collect(),
             system: system.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
+            has_environment: true,
         }
+    }
+
+    /// Forgets all that tells of this machine.
+    pub fn confine(&mut self) {
+        self.system.clear();
+        self.has_environment = false;
     }
 
     pub fn lookup(&self, name: &str, settings: &Settings) -> Option<String> {
@@ -36,7 +44,7 @@ impl Variables {
             Some(("hivevar", name)) => self.user.get(name).cloned(),
             Some(("hiveconf" | "metaconf", name)) => settings.get(name).map(str::to_owned),
             Some(("system", name)) => self.system.get(name).cloned(),
-            Some(("env", name)) => env::var(name).ok(),
+            Some(("env", name)) => env::var(name).ok().filter(|_| self.has_environment),
             _ => self.user.get(name).cloned(),
         }
     }
@@ -81,7 +89,8 @@ impl Session {
         };
     }
 
-    pub(super) fn run_set(&mut self, key: &str, value: &str) -> Result<Output> {
+    /// Does what `SET key=value` does, where `key` may start with a name space such as `hivevar:`.
+    pub fn assign(&mut self, key: &str, value: &str) -> Result<()> {
         match key.split_once(':') {
             Some(("hivevar", name)) => self.set_variable(name, value),
             Some(("system", name)) => drop(self.variables.system.insert(name.into(), value.into())),
@@ -89,7 +98,7 @@ impl Session {
             Some(("env", _)) => return Err(Error::semantic("env:* variables can not be set")),
             _ => self.set(key, value)?,
         }
-        Ok(Output::Done)
+        Ok(())
     }
 
     pub(super) fn show_setting(&self, key: &str) -> Output {
@@ -100,7 +109,8 @@ impl Session {
 
     pub(super) fn show_settings(&self, with_defaults: bool) -> Output {
         let settings = if with_defaults { self.settings.all() } else { self.settings.changed().collect() };
-        let settings = settings.into_iter().map(|(name, value)| format!("{name}={value}"));
+        let settings = settings.into_iter().filter(|(name, _)| self.may_show_setting(name));
+        let settings = settings.map(|(name, value)| format!("{name}={value}"));
         let user = self.variables.user.iter().map(|(name, value)| format!("hivevar:{name}={value}"));
         let system = self.variables.system.iter().map(|(name, value)| format!("system:{name}={value}"));
         lines(settings.chain(user).chain(system))

@@ -109,7 +109,8 @@ fn parse_bool(text: &str) -> Option<bool> {
     text.trim().to_ascii_lowercase().parse().ok()
 }
 
-fn parse_duration(text: &str) -> Option<Duration> {
+/// Reads a length of time as [`Settings::duration`] does.
+pub fn parse_duration(text: &str) -> Option<Duration> {
     if let Ok(seconds) = text.trim().parse() {
         return Some(Duration::from_secs(seconds));
     }

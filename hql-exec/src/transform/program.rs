@@ -37,6 +37,7 @@ impl fmt::Debug for Program {
 impl Session {
     /// The program of a clause, which is given the columns `given`.
     pub(crate) fn program(&self, clause: &ast::Transform, given: Vec<Column>) -> Result<Program> {
+        self.check_unconfined("running a program with TRANSFORM, MAP or REDUCE")?;
         let words = shlex::split(&clause.command).filter(|words| !words.is_empty());
         let words =
             words.ok_or_else(|| Error::semantic("USING needs a command, with every quote in it closed"))?;

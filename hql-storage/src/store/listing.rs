@@ -65,12 +65,17 @@ impl Store {
             return Ok(vec![entry]);
         }
         let mut matches = Vec::new();
-        for alternative in expand_choices(pattern.as_str())? {
-            matches.extend(self.match_wildcards(&Location::parse(&alternative)?)?);
+        for alternative in self.glob_choices(pattern)? {
+            matches.extend(self.match_wildcards(&alternative)?);
         }
         matches.sort_unstable_by(|a, b| a.location.cmp(&b.location));
         matches.dedup_by(|a, b| a.location == b.location);
         Ok(matches)
+    }
+
+    /// The patterns that the `{a,b}` choices of a glob stand for.
+    pub fn glob_choices(&self, pattern: &Location) -> Result<Vec<Location>> {
+        expand_choices(pattern.as_str())?.iter().map(|choice| Location::parse(choice)).collect()
     }
 
     fn match_wildcards(&self, pattern: &Location) -> Result<Vec<Entry>> {

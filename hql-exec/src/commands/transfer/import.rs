@@ -27,6 +27,7 @@ impl Session {
         let (file, mut bytes) = (folder.join(METADATA), Vec::new());
         let invalid =
             |reason| Error::semantic(format!("Invalid path {}: {reason}", folder.uri())).at(import.path_span);
+        self.reach()?.check(&file)?;
         if !self.store().exists(&file)? {
             return Err(invalid("it has no file _metadata, so it is not what EXPORT TABLE wrote"));
         }

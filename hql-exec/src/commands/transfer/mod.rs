@@ -62,7 +62,7 @@ impl Session {
     /// Stages copies of a folder's data files, which the change then puts in `to`.
     fn copy_files(&self, from: &Location, to: &Location, change: &mut Change) -> Result<()> {
         change.create_folder(to.clone());
-        let files = self.store().data_files(from)?;
+        let files = self.data_files(from)?;
         if files.is_empty() {
             return Ok(());
         }

@@ -37,6 +37,12 @@ impl Session {
     fn restore(&self, entry: &TrashEntry) -> Result<Output> {
         let Contents { mut removed, tables, edits } = self.trash_contents(entry.id)?;
         removed.locations().for_each(|location| self.relocate(&entry.warehouse, location));
+        // What `INSERT DIRECTORY` replaced may have been anywhere.
+        if !entry.is_drop {
+            let reach = self.reach()?;
+            let places = removed.items.iter().map(|item| &item.original);
+            places.chain(&removed.cleared).try_for_each(|place| reach.check(place))?;
+        }
         let refuse = |reason: String| {
             Error::semantic(format!("Cannot restore entry {} of the trash: {reason}", entry.id))
         };

@@ -1,0 +1,140 @@
+//! What a session may do for someone who has no account on this machine: which statements, settings
+//! and variables. The paths that it may touch are in [`Reach`](super::Reach).
+
+use std::sync::{Arc, OnceLock};
+
+use hql_parser::ast::{Command, ResourceAction, Statement};
+
+use crate::memory::Pool;
+use crate::{Error, Result, Session};
+
+/// Settings that say where things are, whose credentials open them, or what a statement may use up.
+const OPERATORS_SETTINGS: &[&str] = &[
+    "fs.",
+    "dfs.",
+    "hadoop.",
+    "ipc.",
+    "google.",
+    "javax.jdo.",
+    "hql.",
+    "hive.exec.scratchdir",
+    "hive.metastore.uris",
+    "hive.metastore.warehouse.",
+];
+
+/// Those among them that concern only the session's own statements.
+const CLIENTS_SETTINGS: &[&str] = &["hql.text.", "hql.write.", "hql.lock."];
+
+/// Those among them that a client may look at.
+const SHOWN_SETTINGS: &[&str] =
+    &["fs.defaultfs", "hive.metastore.warehouse.", "hql.memory.", "hql.threads", "hql.trash."];
+
+/// Words in the names of other programs' secrets, which `hive-site.xml` may hold too.
+const SECRET_WORDS: &[&str] = &["password", "passwd", "secret", "credential", "token", ".key"];
+
+/// Confines a session, as a server does for its clients. The session then runs no program, sees neither
+/// the environment nor credentials, changes no setting of storage or resources, and touches only the
+/// paths within its [`Reach`](super::Reach).
+///
+/// The sessions that are given clones of one value share one `hql.memory.limit`.
+#[derive(Clone, Debug, Default)]
+pub struct Confinement {
+    pub(super) folders: Vec<String>,
+    is_read_only: bool,
+    pub(crate) memory: Arc<OnceLock<Arc<Pool>>>,
+}
+
+impl Confinement {
+    /// Lets the session use these folders too, each a local path or a URI.
+    pub fn with_folders(self, folders: impl IntoIterator<Item = String>) -> Self {
+        Self { folders: folders.into_iter().collect(), ..self }
+    }
+
+    /// Refuses every statement that would change a file or the catalog.
+    pub fn read_only(self) -> Self {
+        Self { is_read_only: true, ..self }
+    }
+}
+
+impl Session {
+    /// Fails in a confined session. `what` names the thing that was tried.
+    pub(crate) fn check_unconfined(&self, what: &str) -> Result<()> {
+        match self.confinement {
+            Some(_) => Err(Error::Denied(format!("{what} is not allowed on a server"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails in a read-only session.
+    pub(crate) fn check_writable(&self) -> Result<()> {
+        match &self.confinement {
+            Some(confinement) if confinement.is_read_only => {
+                Err(Error::Denied("the server is read-only".into()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses what is forbidden whatever its arguments. A new kind of statement counts as a write.
+    pub(super) fn check_statement(&self, statement: &Statement) -> Result<()> {
+        match statement {
+            Statement::Command(Command::Shell(_)) => self.check_unconfined("running a program with !"),
+            Statement::Command(Command::Resource { action: ResourceAction::Add, .. }) => {
+                self.check_unconfined("ADD of a file, jar or archive")
+            }
+            Statement::Command(Command::ShowSetting(name)) => self.check_variable(name),
+            // `dfs` has checks of its own, and each statement that `SOURCE` runs comes here.
+            Statement::Command(_)
+            | Statement::Query(_)
+            | Statement::Explain(_)
+            | Statement::Show(_)
+            | Statement::Describe(_)
+            | Statement::Use(_)
+            | Statement::CreateMacro(_)
+            | Statement::DropMacro { .. }
+            | Statement::Unsupported(_) => Ok(()),
+            _ => self.check_writable(),
+        }
+    }
+
+    pub(super) fn check_setting(&self, name: &str) -> Result<()> {
+        if !is_operators(&name.trim().to_lowercase()) {
+            return Ok(());
+        }
+        self.check_unconfined(&format!("changing {name}"))
+            .map_err(|error| error.with_help("the operator sets it with --hiveconf, or in hive-site.xml"))
+    }
+
+    /// Fails for a variable, written as inside `${…}`, whose value the session may not learn.
+    pub(super) fn check_variable(&self, name: &str) -> Result<()> {
+        let is_hidden = match name.split_once(':') {
+            Some(("env", _)) => true,
+            Some(("system", _)) => self.variables.lookup(name, &self.settings).is_none(),
+            Some(("hiveconf" | "metaconf", name)) => self.is_secret(name),
+            _ => self.is_secret(name),
+        };
+        if is_hidden { self.check_unconfined(&format!("reading {name}")) } else { Ok(()) }
+    }
+
+    pub(super) fn may_show_setting(&self, name: &str) -> bool {
+        self.confinement.is_none() || !self.is_secret(name)
+    }
+
+    /// Whether the operator gave a setting a value that may open something.
+    fn is_secret(&self, name: &str) -> bool {
+        let lower = name.to_lowercase();
+        let may_open = match is_operators(&lower) {
+            true => !starts_with_any(&lower, SHOWN_SETTINGS),
+            false => SECRET_WORDS.iter().any(|word| lower.contains(word)),
+        };
+        may_open && self.initial_settings.is_set(name)
+    }
+}
+
+fn is_operators(name: &str) -> bool {
+    starts_with_any(name, OPERATORS_SETTINGS) && !starts_with_any(name, CLIENTS_SETTINGS)
+}
+
+fn starts_with_any(name: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
+}

@@ -1,0 +1,121 @@
+//! A client's session, which runs one statement at a time and may have several results open.
+
+use std::sync::{Arc, Mutex, Weak};
+use std::time::{Duration, Instant};
+
+use hql_exec::Session;
+use tokio::sync::OwnedSemaphorePermit;
+
+use crate::operation::{SharedSession, TIMEOUT_SETTING, Workers};
+use crate::{Error, Operation, Request, Result, State, lock};
+
+const CLOSED: Error = Error::Expired("The session is closed, or was idle for too long");
+
+/// An open session, with its own database, settings and temporary tables.
+pub struct Client {
+    workers: Arc<Workers>,
+    /// `None` once it is closed.
+    open: Mutex<Option<Open>>,
+}
+
+struct Open {
+    session: SharedSession,
+    /// Oldest first.
+    operations: Vec<Weak<Operation>>,
+    /// Operations keep it up to date too.
+    last_used: Arc<Mutex<Instant>>,
+    _seat: OwnedSemaphorePermit,
+}
+
+impl Open {
+    fn operations(&self) -> impl Iterator<Item = Arc<Operation>> {
+        self.operations.iter().filter_map(Weak::upgrade)
+    }
+
+    /// Clients often leave results open for good, so at the limit the oldest gives way.
+    fn make_room(&mut self, limit: usize) -> Result<()> {
+        self.operations
+            .retain(|operation| operation.upgrade().is_some_and(|operation| !operation.is_spent()));
+        if self.operations.len() >= limit {
+            let oldest = self.operations().find(|operation| matches!(operation.state(), State::Finished));
+            let oldest = oldest.ok_or(Error::TooMany { what: "statements in this session", limit })?;
+            oldest.stop(Error::Expired("The result was closed to make room for the session's newer ones"));
+        }
+        Ok(())
+    }
+}
+
+impl Client {
+    pub(crate) fn new(session: Session, seat: OwnedSemaphorePermit, workers: Arc<Workers>) -> Self {
+        let (session, last_used) = (Arc::new(session.into()), Arc::new(Instant::now().into()));
+        Self { workers, open: Some(Open { session, operations: Vec::new(), last_used, _seat: seat }).into() }
+    }
+
+    /// Starts one statement, which runs when the session and the server have room for it.
+    pub fn start(&self, request: Request) -> Result<Arc<Operation>> {
+        let own = request.settings.iter().find(|(name, _)| name == TIMEOUT_SETTING);
+        let own = own.and_then(|(_, value)| hql_exec::parse_duration(value)).filter(|limit| !limit.is_zero());
+        self.begin(request.timeout.into_iter().chain(own).min(), move |session, signals| {
+            session.execute_with(&request.sql, signals, &request.settings)
+        })
+    }
+
+    /// Starts any work that gives what a statement does.
+    pub(crate) fn begin(
+        &self,
+        timeout: Option<Duration>,
+        work: impl FnOnce(&mut Session, &hql_exec::Signals) -> hql_exec::Result<hql_exec::Output> + Send + 'static,
+    ) -> Result<Arc<Operation>> {
+        self.using(|open| {
+            open.make_room(self.workers.limits.open_results)?;
+            let (session, last_used) = (open.session.clone(), open.last_used.clone());
+            let operation = Arc::new(self.workers.start(session, last_used, timeout, Box::new(work))?);
+            open.operations.push(Arc::downgrade(&operation));
+            Ok(operation)
+        })
+    }
+
+    /// Lends the session, once its running statement has ended.
+    pub fn with<T>(&self, work: impl FnOnce(&mut Session) -> T) -> Result<T> {
+        let session = self.using(|open| Ok(open.session.clone()))?;
+        Ok(work(&mut session.blocking_lock()))
+    }
+
+    /// Lends the session, unless a statement has it.
+    pub(crate) fn with_if_free<T>(&self, work: impl FnOnce(&mut Session) -> T) -> Option<T> {
+        let session = self.using(|open| Ok(open.session.clone())).ok()?;
+        Some(work(&mut *session.try_lock().ok()?))
+    }
+
+    /// Counts as a use of the session. Fails if it is closed.
+    pub fn keep_alive(&self) -> Result<()> {
+        self.using(|_| Ok(()))
+    }
+
+    /// Cancels the session's statements, and drops its temporary tables.
+    pub fn close(&self) {
+        let open = lock(&self.open).take();
+        open.iter().flat_map(Open::operations).for_each(|operation| operation.stop(CLOSED));
+    }
+
+    /// Whether the session was closed, or has expired.
+    pub fn is_closed(&self) -> bool {
+        lock(&self.open).is_none()
+    }
+
+    pub(crate) fn idle_time(&self) -> Duration {
+        match &*lock(&self.open) {
+            Some(open) if open.operations().all(|operation| operation.state().is_settled()) => {
+                lock(&open.last_used).elapsed()
+            }
+            _ => Duration::ZERO,
+        }
+    }
+
+    fn using<T>(&self, work: impl FnOnce(&mut Open) -> Result<T>) -> Result<T> {
+        let mut open = lock(&self.open);
+        let open = open.as_mut().ok_or(CLOSED)?;
+        *lock(&open.last_used) = Instant::now();
+        work(open)
+    }
+}

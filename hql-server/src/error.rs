@@ -1,0 +1,83 @@
+//! Why the server cannot start, or cannot do what a client asks.
+
+use std::net::{IpAddr, SocketAddr};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fmt, io};
+
+/// The result of anything that the server does.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure. It can be cloned, since a client may ask many times how a statement ended.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A statement, or the opening of a session, failed.
+    #[error("{0}")]
+    Statement(Arc<hql_exec::Error>),
+    #[error("The statement was cancelled")]
+    Cancelled,
+    #[error("The statement timed out after {0:?}")]
+    TimedOut(Duration),
+    /// A session or a result was closed, for the reason given.
+    #[error("{0}")]
+    Expired(&'static str),
+    #[error("There are already {limit} {what}, which is the limit")]
+    TooMany { what: &'static str, limit: usize },
+    #[error("The server is stopping")]
+    Stopping,
+    #[error("The user or the password is wrong")]
+    WrongPassword,
+    #[error("{0:?} cannot be a user's name")]
+    InvalidUser(String),
+    /// A request that the protocol does not allow.
+    #[error("{0}")]
+    BadRequest(String),
+
+    #[error("Refusing to listen on {address} without {missing}")]
+    Unprotected { address: IpAddr, missing: &'static str },
+    #[error("Cannot listen on {address}: {source}")]
+    Listen { address: SocketAddr, source: Arc<io::Error> },
+    /// A certificate, a key or the passwords cannot be used.
+    #[error("{}: {reason}", path.display())]
+    File { path: PathBuf, reason: String },
+    #[error("Cannot {action}: {source}")]
+    System { action: &'static str, source: Arc<io::Error> },
+}
+
+impl Error {
+    /// The session's own error, which may have a place in the statement.
+    pub fn statement(&self) -> Option<&hql_exec::Error> {
+        if let Self::Statement(error) = self { Some(error) } else { None }
+    }
+
+    /// Advice on what to do.
+    pub fn help(&self) -> Option<&str> {
+        match self {
+            Self::Statement(error) => error.help(),
+            Self::Unprotected { .. } => {
+                Some("pass --passwords (hql passwd writes the file), --tls-certificate and --tls-key")
+            }
+            Self::Listen { .. } => Some("choose other ports with --port and --web-port"),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn file(path: &Path, reason: impl fmt::Display) -> Self {
+        Self::File { path: path.to_owned(), reason: reason.to_string() }
+    }
+
+    pub(crate) fn system(action: &'static str) -> impl Fn(io::Error) -> Self {
+        move |source| Self::System { action, source: source.into() }
+    }
+}
+
+impl From<hql_exec::Error> for Error {
+    fn from(error: hql_exec::Error) -> Self {
+        match error.kind() {
+            hql_exec::Error::Cancelled => Self::Cancelled,
+            _ => Self::Statement(error.into()),
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! What all connections share, whichever protocol they speak.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, Weak};
+
+use hql_exec::{Confinement, Options, Session};
+use hql_storage::Location;
+use tokio::sync::Semaphore;
+
+use crate::operation::Workers;
+use crate::passwords::{Passwords, check_user};
+use crate::{Client, Config, Error, Result, lock};
+
+/// Checks passwords and opens sessions, within the server's limits. Every method blocks.
+pub struct Shared {
+    config: Config,
+    confinement: Confinement,
+    passwords: Option<Passwords>,
+    seats: Arc<Semaphore>,
+    clients: Mutex<Vec<Weak<Client>>>,
+    pub(crate) workers: Arc<Workers>,
+}
+
+impl Shared {
+    /// Fails if the warehouse or the passwords cannot be opened.
+    pub fn new(config: Config) -> Result<Arc<Self>> {
+        let confinement = Confinement::default().with_folders(config.folders.iter().cloned());
+        let shared = Self {
+            confinement: if config.read_only { confinement.read_only() } else { confinement },
+            passwords: config.passwords.as_deref().map(Passwords::open).transpose()?,
+            seats: crate::semaphore(config.limits.sessions),
+            clients: Mutex::default(),
+            workers: Workers::new(&config.limits).into(),
+            config,
+        };
+        let session = shared.confined_session(None)?;
+        let Config { passwords, tls, .. } = &shared.config;
+        let mut secrets = passwords.iter().chain(tls.as_ref().map(|tls| &tls.key));
+        secrets.try_for_each(|file| check_out_of_reach(&session, file))?;
+        Ok(shared.into())
+    }
+
+    /// What the server was started with.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Whether clients must prove who they are.
+    pub fn needs_password(&self) -> bool {
+        self.passwords.is_some()
+    }
+
+    /// Whether to let a client in. Only the first check of a right password is slow.
+    pub fn authenticate(&self, user: &str, password: &str) -> bool {
+        self.passwords.as_ref().is_none_or(|passwords| passwords.accepts(user, password))
+    }
+
+    /// Opens a session, which counts against the limit until it is closed, is dropped or expires.
+    pub fn open_session(&self, user: Option<&str>) -> Result<Arc<Client>> {
+        let too_many = |_| Error::TooMany { what: "open sessions", limit: self.config.limits.sessions };
+        let seat = self.seats.clone().try_acquire_owned().map_err(too_many)?;
+        let client = Arc::new(Client::new(self.confined_session(user)?, seat, self.workers.clone()));
+        let mut clients = lock(&self.clients);
+        clients.retain(|client| client.strong_count() > 0);
+        clients.push(Arc::downgrade(&client));
+        Ok(client)
+    }
+
+    /// Lends a session for one short piece of work, outside the limit on sessions.
+    pub fn browse<T>(&self, user: Option<&str>, work: impl FnOnce(&mut Session) -> T) -> Result<T> {
+        Ok(work(&mut self.confined_session(user)?))
+    }
+
+    fn confined_session(&self, user: Option<&str>) -> Result<Session> {
+        self.workers.check_open()?;
+        user.map(check_user).transpose()?;
+        Ok(Session::with_options(Options {
+            user: user.map(str::to_owned),
+            confinement: Some(self.confinement.clone()),
+            ..self.config.options.clone()
+        })?)
+    }
+
+    pub(crate) fn close_idle_sessions(&self) {
+        let is_idle = |client: &&Arc<Client>| client.idle_time() >= self.config.limits.idle;
+        self.clients().iter().filter(is_idle).for_each(|client| client.close());
+    }
+
+    pub(crate) fn close_sessions(&self) {
+        self.clients().iter().for_each(|client| client.close());
+    }
+
+    fn clients(&self) -> Vec<Arc<Client>> {
+        lock(&self.clients).iter().filter_map(Weak::upgrade).collect()
+    }
+}
+
+fn check_out_of_reach(session: &Session, file: &Path) -> Result<()> {
+    if session.reach()?.allows(&Location::local(file).map_err(hql_exec::Error::from)?) {
+        return Err(Error::file(
+            file,
+            "clients could read it; keep it outside the warehouse and their folders",
+        ));
+    }
+    Ok(())
+}
