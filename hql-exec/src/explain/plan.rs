@@ -65,8 +65,13 @@ impl Describer<'_> {
     }
 
     fn scan(&self, scan: &TableScan) -> Result<(Step, Vec<Meaning>)> {
-        let files =
-            TableFiles::of(scan).ok_or_else(|| Error::internal("a scan of something that is no table"))?;
+        let Some(files) = TableFiles::of(scan) else {
+            let (columns, unknown) = (scan.projected_schema.columns(), Meanings::default());
+            return Ok((
+                Step::new("Values"),
+                columns.iter().map(|column| unknown.of_column(column)).collect(),
+            ));
+        };
         let reading = files.reading(self.session)?;
         let table = reading.table;
         let meaning = |name: &str, is_qualified: bool| Meaning {

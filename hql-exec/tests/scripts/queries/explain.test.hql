@@ -12,6 +12,13 @@ explain insert overwrite table t select n + 1, p from t where p = 2;
 -->      partitions: 1 of 2 (p=2)
 -->      reads: 1 file, 2 bytes
 
+explain insert into t partition (p = 3) values (3);
+--> Append to default.t
+--> │ partition: p=3
+--> │ format: text
+--> │ columns: n
+--> └─ Values
+
 explain drop table t;
 --> This statement runs no query.
 select * from t;
