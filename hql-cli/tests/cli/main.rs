@@ -8,6 +8,7 @@ mod kills;
 mod places;
 mod sandbox;
 mod scripts;
+mod serve;
 mod signals;
 mod suite;
 mod test_command;

@@ -67,6 +67,7 @@ impl Session {
         if from == to {
             return Ok(());
         }
+        self.reach()?.check_links(&to)?;
         if !self.store().list(&to)?.is_empty() {
             return Err(Error::execution(format!(
                 "The new location {} already exists and is not empty",

@@ -107,6 +107,7 @@ impl Drop for Staging {
 impl Session {
     /// A new hidden folder, one rename away from `target`, which is deleted when the statement ends.
     pub(crate) fn staging_folder(&self, target: &Location) -> Result<Location> {
+        self.reach()?.check_links(target)?;
         let folder = self.commits.with_running(|running| running.staging.new_place(target))?;
         self.store().create_folder(&folder)?;
         Ok(folder)

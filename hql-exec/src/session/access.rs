@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use hql_parser::ast::{Command, ResourceAction, Statement};
+use hql_parser::ast::{Command, ResourceAction, Show, Statement};
 
 use crate::memory::Pool;
 use crate::{Error, Result, Session};
@@ -83,6 +83,7 @@ impl Session {
                 self.check_unconfined("ADD of a file, jar or archive")
             }
             Statement::Command(Command::ShowSetting(name)) => self.check_variable(name),
+            Statement::Show(show) if let Show::Conf(name) = &**show => self.check_variable(name),
             // `dfs` has checks of its own, and each statement that `SOURCE` runs comes here.
             Statement::Command(_)
             | Statement::Query(_)

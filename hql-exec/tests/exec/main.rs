@@ -1,5 +1,6 @@
 //! Tests of the library that a script cannot express.
 
+mod confinement;
 mod definitions;
 mod differential;
 mod library;
