@@ -5,12 +5,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::overlay::Overlay;
 use crate::sql::{Access, Connection};
-use crate::{Database, Edit, KeyFilter, Partition, Record, Result, Table, TableName, TableSummary};
+use crate::{
+    CatalogUrl, Database, Edit, KeyFilter, Leases, Partition, Record, Result, Table, TableName, TableSummary,
+};
 
 /// A connection to a catalog. Nothing is cached: every call sees what other processes have committed.
 #[derive(Debug)]
 pub struct Catalog {
-    stored: Mutex<Connection>,
+    stored: Arc<Mutex<Connection>>,
     overlay: Mutex<Overlay>,
 }
 
@@ -36,7 +38,31 @@ impl Catalog {
     pub fn open(path: &Path) -> Result<Self> {
         let connection = Connection::open(path)?;
         connection.prepare_schema()?;
-        Ok(Self { stored: Mutex::new(connection), overlay: Mutex::default() })
+        Ok(Self::over(connection))
+    }
+
+    /// Connects to a catalog in PostgreSQL, which is made if it is missing.
+    pub fn connect(url: &CatalogUrl) -> Result<Self> {
+        Connection::connect(url).map(Self::over)
+    }
+
+    fn over(connection: Connection) -> Self {
+        Self { stored: Arc::new(Mutex::new(connection)), overlay: Mutex::default() }
+    }
+
+    /// Connects again if the server has ended the connection. What [`Catalog::leases`] gave before stays lost.
+    pub fn reconnect(&mut self) -> Result<()> {
+        let url = match &*lock(&self.stored) {
+            Connection::Postgres(postgres) if postgres.is_lost() => postgres.url().clone(),
+            _ => return Ok(()),
+        };
+        self.stored = Self::connect(&url)?.stored;
+        Ok(())
+    }
+
+    /// The locks of a catalog in PostgreSQL. One in a file has none: its users can lock files.
+    pub fn leases(&self) -> Option<Leases> {
+        matches!(*lock(&self.stored), Connection::Postgres(_)).then(|| Leases(self.stored.clone()))
     }
 
     /// A catalog that lasts as long as this value.
@@ -160,6 +186,6 @@ impl Catalog {
 }
 
 /// A panic rolls its transaction back, so a poisoned lock guards nothing half done.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

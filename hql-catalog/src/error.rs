@@ -32,4 +32,14 @@ pub enum Error {
     Corrupt(#[from] serde_json::Error),
     #[error("Cannot use the catalog {}: {source}", path.display())]
     Backend { path: PathBuf, source: Box<dyn std::error::Error + Send + Sync> },
+    #[error("Invalid catalog URL: {0}")]
+    InvalidUrl(String),
+    #[error("Cannot use the catalog {url}: {reason}")]
+    Server { url: String, reason: String },
+    #[error("Cannot use the catalog {url}: {reason}")]
+    Denied { url: String, reason: String },
+    #[error(
+        "The schema {0} holds another program's tables. Give the catalog one of its own with ?schema=NAME"
+    )]
+    SchemaInUse(String),
 }

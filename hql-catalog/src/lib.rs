@@ -1,7 +1,7 @@
-//! Hive's databases, tables, partitions and views, kept in SQLite. Never touches a table's files.
+//! Hive's databases, tables, partitions and views, kept in SQLite or PostgreSQL. Never touches a table's files.
 //!
 //! A [`Catalog`] is read through its methods and changed by lists of [`Edit`]s, each list in one
-//! durable transaction. Many processes may share one catalog file.
+//! durable transaction. Many processes may share one catalog file, and many machines one on a server.
 //!
 //! ```
 //! use hql_catalog::{Catalog, Edit, KeyFilter, Partition, Table, TableName};
@@ -30,6 +30,7 @@ mod database;
 mod edit;
 mod error;
 mod filter;
+mod leases;
 mod overlay;
 mod partition;
 mod sql;
@@ -42,7 +43,8 @@ pub use database::{DEFAULT_DATABASE, Database, Owner};
 pub use edit::{Edit, Record};
 pub use error::{Error, Result};
 pub use filter::KeyFilter;
+pub use leases::{Lease, Leases, Sharing};
 pub use partition::{Layout, Partition, PartitionLocation};
-pub use sql::SCHEMA_VERSION;
+pub use sql::{CatalogUrl, SCHEMA_VERSION};
 pub use storage::{Buckets, Skew, SortColumn, Storage};
 pub use table::{Properties, Rename, Table, TableKind, TableName, TableSummary, View};

@@ -45,6 +45,10 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", env = "HQL_WAREHOUSE", global = true)]
     warehouse: Option<String>,
 
+    /// Keep the catalog in PostgreSQL, to share it among machines: postgresql://USER@HOST/DATABASE
+    #[arg(long, value_name = "URL", env = "HQL_CATALOG", hide_env_values = true, global = true)]
+    catalog: Option<String>,
+
     /// Map a cluster's prefix, such as /user/hive or s3a://bucket, to a local folder
     #[arg(long = "mount", value_name = "FROM=DIR", global = true)]
     mounts: Vec<Mount>,
@@ -107,6 +111,8 @@ impl Arguments {
         self.settings.iter().try_for_each(|(name, value)| settings.set(name, value))?;
         Ok(Options {
             warehouse: self.warehouse.clone().filter(|folder| !folder.is_empty()),
+            // Not parsed by clap, whose refusal would print the password.
+            catalog: self.catalog.as_deref().filter(|url| !url.is_empty()).map(str::parse).transpose()?,
             settings,
             variables: self.variables.clone(),
             mounts: self.mounts.clone(),

@@ -57,9 +57,10 @@ mod transform;
 mod write;
 
 pub use error::{Error, Result};
+pub use hql_catalog::CatalogUrl;
 pub use hql_parser::{Column, HiveType};
 pub use output::{Output, Rows};
 pub use paths::{Mount, PathKind};
 pub use script::{Ending, Failure, Listener, Outcome, Place, Script};
 pub use session::{Cancellation, Confinement, Options, Progress, Reach, Session, Signals, Warnings};
-pub use settings::{Settings, parse_duration};
+pub use settings::{Settings, hide_secrets, parse_duration};

@@ -17,12 +17,6 @@ pub enum Error {
     #[error("Invalid path {text:?}: {reason}")]
     InvalidLocation { text: String, reason: &'static str },
 
-    /// A location is on a kind of storage that hql does not reach.
-    #[error(
-        "Cannot reach {location}: only local files are supported. Map it to a folder with --mount {root}=DIR"
-    )]
-    RemoteStore { location: String, root: String },
-
     /// A table's folder is in the layout of Hive's own transactional tables.
     #[error(
         "Cannot read {path}: base_ and delta_ folders are Hive's ACID layout, which is not supported. Copy the \

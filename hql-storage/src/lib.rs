@@ -41,7 +41,7 @@ pub mod value;
 pub use avro::{AvroCodec, AvroFormat};
 pub use error::{Error, Result};
 pub use format::{
-    BatchWriter, Batches, ColumnRanges, FileFormat, Finding, FindingKind, Findings, Fit, Footers,
+    BatchWriter, Batches, ColumnRanges, Expected, FileFormat, Finding, FindingKind, Findings, Fit, Footers,
     GroupFilter, HadoopCodec, MemorySource, Properties, RowFilter, Sample, ScanSpec, Source, Split,
     WriteSpec, utf16_to_utf8,
 };

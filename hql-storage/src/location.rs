@@ -27,6 +27,11 @@ impl Location {
         let root = match scheme.to_ascii_lowercase().as_str() {
             "file" if matches!(authority, "" | "localhost") => "/".to_owned(),
             "file" => return Err(invalid("a local path is written file:/path or file:///path")),
+            scheme if holds_credentials(scheme, authority, path) => {
+                let reason =
+                    "credentials do not belong in a path, which is stored and shown; use the fs.* settings";
+                return Err(Error::InvalidLocation { text: format!("{scheme}://"), reason });
+            }
             scheme => format!("{scheme}://{authority}/"),
         };
         Ok(Self(root).join(path))
@@ -101,6 +106,30 @@ impl Location {
         split_scheme(&self.0).map(|(scheme, _)| scheme)
     }
 
+    /// Whether it is on another machine.
+    pub fn is_remote(&self) -> bool {
+        !self.0.starts_with('/')
+    }
+
+    /// `/`, or `scheme://authority/`.
+    pub fn root(&self) -> Self {
+        Self(self.0[..self.root_length()].to_owned())
+    }
+
+    /// The bucket or host of a remote location.
+    pub(crate) fn authority(&self) -> &str {
+        self.0.split('/').nth(2).unwrap_or_default()
+    }
+
+    /// What follows the authority, from its slash on.
+    pub(crate) fn path(&self) -> &str {
+        &self.0[self.root_length() - 1..]
+    }
+
+    pub(crate) fn with_root(&self, scheme: &str, authority: &str) -> Self {
+        Self(format!("{scheme}://{authority}{}", self.path()))
+    }
+
     /// The path of a local location.
     pub fn local_path(&self) -> Option<&Path> {
         self.0.starts_with('/').then(|| Path::new(&self.0))
@@ -125,6 +154,14 @@ impl Location {
 impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0)
+    }
+}
+
+/// `s3a://KEY:SECRET@bucket`, where the secret may hold a slash. Azure's `container@account` has no colon.
+fn holds_credentials(scheme: &str, authority: &str, path: &str) -> bool {
+    match authority.split_once('@') {
+        Some((user, _)) => user.contains(':'),
+        None => scheme.starts_with("s3") && authority.contains(':') && path.contains('@'),
     }
 }
 

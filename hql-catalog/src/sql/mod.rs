@@ -1,15 +1,19 @@
-//! The stored form. Only `sqlite` knows the engine; the other modules speak SQL that PostgreSQL
-//! shares, through [`Connection::execute`], [`Connection::query`] and [`Connection::transaction`].
+//! The stored form. Only `sqlite` and `postgres` know an engine; the other modules speak SQL that both
+//! share, through a [`Connection`].
 
+mod connection;
 mod databases;
+mod leases;
 mod partitions;
+mod postgres;
 mod records;
 mod schema;
 mod sqlite;
 mod tables;
 
+pub(crate) use connection::{Access, Connection};
+pub use postgres::CatalogUrl;
 pub use schema::SCHEMA_VERSION;
-pub(crate) use sqlite::{Access, Connection};
 
 use crate::{Edit, Result};
 use partitions::IfExists;

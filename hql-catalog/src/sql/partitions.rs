@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Connection;
+use super::connection::Param;
 use crate::{Error, KeyFilter, Layout, Partition, PartitionLocation, Properties, Result, TableName, filter};
 
 /// What adding a partition does to one with the same values.
@@ -23,6 +24,9 @@ struct Body {
     properties: Properties,
     column_statistics: BTreeMap<String, Properties>,
 }
+
+/// How many partitions are written in one round trip.
+const BATCH: usize = 4096;
 
 /// A table's layouts by id.
 type Layouts = BTreeMap<i64, Arc<Layout>>;
@@ -66,10 +70,10 @@ impl Connection {
         Ok(count.map_or(0, i64::unsigned_abs))
     }
 
-    pub(super) fn add_partitions(
+    pub(super) fn add_partitions<'a>(
         &self,
         name: &TableName,
-        partitions: &[Partition],
+        partitions: &'a [Partition],
         if_exists: IfExists,
     ) -> Result<()> {
         let table = self.table_row(name)?;
@@ -83,7 +87,7 @@ impl Connection {
                  DO UPDATE SET created = $3, folder = $4, location = $5, layout_id = $6, body = $7"
             }
         };
-        for partition in partitions {
+        let mut row = |partition: &'a Partition| {
             let values = &partition.values;
             let keys = table.key_count as usize;
             if values.len() != keys || keys == 0 {
@@ -100,11 +104,19 @@ impl Connection {
                 column_statistics: partition.column_statistics.clone(),
             };
             let body = (body != Body::default()).then(|| serde_json::to_string(&body)).transpose()?;
-            let (key, layout) = (filter::encode(values), layout.transpose()?);
-            let added = self
-                .execute(sql, &[&table.id, &key, &partition.created, &folder, &location, &layout, &body])?;
-            if added == 0 && if_exists == IfExists::Fail {
-                return Err(Error::PartitionExists { table: name.clone(), values: values.clone() });
+            Ok((filter::encode(values), partition.created, folder, location, layout.transpose()?, body))
+        };
+        for batch in partitions.chunks(BATCH) {
+            let rows = batch.iter().map(&mut row).collect::<Result<Vec<_>>>()?;
+            let runs = Vec::from_iter(rows.iter().map(|(key, created, folder, location, layout, body)| {
+                [&table.id as &dyn Param, key, created, folder, location, layout, body]
+            }));
+            let added = self.execute_each(sql, &Vec::from_iter(runs.iter().map(|run| &run[..])))?;
+            if let (Some(taken), IfExists::Fail) = (added.iter().position(|rows| *rows == 0), if_exists) {
+                return Err(Error::PartitionExists {
+                    table: name.clone(),
+                    values: batch[taken].values.clone(),
+                });
             }
         }
         self.delete_unused_layouts(table.id)
@@ -112,12 +124,10 @@ impl Connection {
 
     pub(super) fn drop_partitions(&self, table: &TableName, partitions: &[Vec<String>]) -> Result<()> {
         let id = self.table_row(table)?.id;
-        for values in partitions {
-            self.execute(
-                "DELETE FROM partitions WHERE table_id = $1 AND key = $2",
-                &[&id, &filter::encode(values)],
-            )?;
-        }
+        let keys = Vec::from_iter(partitions.iter().map(|values| filter::encode(values)));
+        let runs = Vec::from_iter(keys.iter().map(|key| [&id as &dyn Param, key]));
+        let sql = "DELETE FROM partitions WHERE table_id = $1 AND key = $2";
+        self.execute_each(sql, &Vec::from_iter(runs.iter().map(|run| &run[..])))?;
         self.delete_unused_layouts(id)
     }
 

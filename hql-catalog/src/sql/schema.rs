@@ -4,7 +4,8 @@
 //! never edited: any change that an older program would misread, or lose when it rewrites an entry,
 //! is a new step.
 
-use super::{Access, Connection};
+use super::postgres::Postgres;
+use super::{Access, CatalogUrl, Connection, leases};
 use crate::{DEFAULT_DATABASE, Database, Error, Result};
 
 /// The version of the stored form that this crate writes. A catalog with a greater one is refused.
@@ -50,6 +51,14 @@ const STEPS: &[&[&str]] = &[&[
 ]];
 
 impl Connection {
+    /// Connects to a shared catalog, which is made if it is missing.
+    pub(crate) fn connect(url: &CatalogUrl) -> Result<Self> {
+        let connection = Self::Postgres(Postgres::connect(url)?);
+        connection.become_owner()?;
+        connection.prepare_schema()?;
+        Ok(connection)
+    }
+
     /// Brings a new or older catalog to the current version. A current one is only read.
     pub(crate) fn prepare_schema(&self) -> Result<()> {
         if self.version()? == SCHEMA_VERSION {
@@ -58,8 +67,11 @@ impl Connection {
         self.transaction(Access::Write, || {
             // Another process may have done it while this one waited.
             let version = self.version()?;
+            if let (0, Self::Postgres(postgres)) = (version, self) {
+                self.claim_schema(postgres)?;
+            }
             for statement in STEPS.iter().skip(version as usize).copied().flatten() {
-                self.execute(statement, &[])?;
+                self.define(statement)?;
             }
             if version == 0 {
                 let comment = Some("Default Hive database".into());
@@ -67,6 +79,19 @@ impl Connection {
             }
             self.execute("UPDATE hql_schema SET version = $1", &[&SCHEMA_VERSION]).map(drop)
         })
+    }
+
+    /// Makes the catalog's schema, or takes one that was made for it. One with anything in it is another's.
+    fn claim_schema(&self, postgres: &Postgres) -> Result<()> {
+        let schema = postgres.schema();
+        let sql = "SELECT EXISTS (SELECT 1 FROM pg_class WHERE relnamespace = n.oid) FROM pg_namespace n
+                   WHERE nspname = $1";
+        match self.query(sql, &[&schema], |row| row.get(0))?.pop() {
+            Some(true) => return Err(Error::SchemaInUse(schema.into())),
+            Some(false) => {}
+            None => postgres.run(&format!("CREATE SCHEMA \"{schema}\""))?,
+        }
+        postgres.run(leases::TABLE)
     }
 
     fn version(&self) -> Result<i64> {

@@ -6,33 +6,20 @@ use std::time::{Duration, Instant};
 use rusqlite::config::DbConfig;
 use rusqlite::{ErrorCode, ToSql, Transaction, TransactionBehavior};
 
+use super::connection::{Access, Params};
 use crate::{Error, Result};
 
 /// How long a writer waits for the others. Each holds the catalog for one list of edits only.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-/// What a transaction may do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Access {
-    /// Reads one version.
-    Read,
-    /// Writes, alone.
-    Write,
-    /// Writes, alone, and then rolls back.
-    Trial,
-}
-
-/// The values of `$1`, `$2` and so on, which must first appear in that order.
-pub(super) type Params<'a> = &'a [&'a dyn ToSql];
-
 #[derive(Debug)]
-pub(crate) struct Connection {
+pub(crate) struct Sqlite {
     sqlite: rusqlite::Connection,
     path: PathBuf,
 }
 
-impl Connection {
-    pub(crate) fn open(path: &Path) -> Result<Self> {
+impl Sqlite {
+    pub(super) fn open(path: &Path) -> Result<Self> {
         let open = || {
             let sqlite = rusqlite::Connection::open(path)?;
             sqlite.busy_timeout(PATIENCE)?;
@@ -46,8 +33,7 @@ impl Connection {
         Ok(Self { sqlite: open().map_err(|error| failure(path, error))?, path: path.into() })
     }
 
-    /// Runs `work` in a transaction, which any error rolls back.
-    pub(crate) fn transaction<T>(&self, access: Access, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(super) fn transaction<T>(&self, access: Access, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let behavior = match access {
             Access::Read => TransactionBehavior::Deferred,
             Access::Write | Access::Trial => TransactionBehavior::Immediate,
@@ -58,12 +44,12 @@ impl Connection {
         Ok(result)
     }
 
-    /// Runs a statement, and tells how many rows it changed.
     pub(super) fn execute(&self, sql: &str, params: Params) -> Result<usize> {
-        self.checked(self.sqlite.prepare_cached(sql).and_then(|mut statement| statement.execute(params)))
+        self.checked(
+            self.sqlite.prepare_cached(sql).and_then(|mut statement| statement.execute(values(params))),
+        )
     }
 
-    /// Hands each row of a query to `visit`.
     pub(super) fn visit(
         &self,
         sql: &str,
@@ -71,28 +57,11 @@ impl Connection {
         mut visit: impl FnMut(Row) -> Result<()>,
     ) -> Result<()> {
         let mut statement = self.checked(self.sqlite.prepare_cached(sql))?;
-        let mut rows = self.checked(statement.query(params))?;
+        let mut rows = self.checked(statement.query(values(params)))?;
         while let Some(row) = self.checked(rows.next())? {
             visit(Row { row, connection: self })?;
         }
         Ok(())
-    }
-
-    /// What `read` makes of each row of a query.
-    pub(super) fn query<T>(
-        &self,
-        sql: &str,
-        params: Params,
-        read: impl Fn(Row) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        let mut all = Vec::new();
-        self.visit(sql, params, |row| read(row).map(|item| all.push(item)))?;
-        Ok(all)
-    }
-
-    pub(super) fn has_table(&self, name: &str) -> Result<bool> {
-        // A query, unlike `table_exists`, sees what another process has just created.
-        Ok(!self.query("SELECT 1 FROM sqlite_schema WHERE name = $1", &[&name], |_| Ok(()))?.is_empty())
     }
 
     fn checked<T>(&self, result: Result<T, impl Into<rusqlite::Error>>) -> Result<T> {
@@ -100,7 +69,7 @@ impl Connection {
     }
 }
 
-impl Drop for Connection {
+impl Drop for Sqlite {
     /// Empties the log into the main file, unless someone is using it, so that the next open is quick.
     fn drop(&mut self) {
         if self.sqlite.total_changes() > 0 && self.sqlite.busy_timeout(Duration::ZERO).is_ok() {
@@ -127,14 +96,17 @@ fn use_write_ahead_log(sqlite: &rusqlite::Connection) -> rusqlite::Result<()> {
     }
 }
 
+fn values(params: Params) -> impl rusqlite::Params {
+    rusqlite::params_from_iter(params.iter().map(|param| *param as &dyn ToSql))
+}
+
 fn failure(path: &Path, error: rusqlite::Error) -> Error {
     Error::Backend { path: path.into(), source: Box::new(error) }
 }
 
-/// One row of a query. Columns count from 0.
 pub(super) struct Row<'a> {
     row: &'a rusqlite::Row<'a>,
-    connection: &'a Connection,
+    connection: &'a Sqlite,
 }
 
 impl Row<'_> {
@@ -144,9 +116,5 @@ impl Row<'_> {
 
     pub(super) fn bytes(&self, column: usize) -> Result<&[u8]> {
         self.connection.checked(self.connection.checked(self.row.get_ref(column))?.as_bytes())
-    }
-
-    pub(super) fn json<T: serde::de::DeserializeOwned>(&self, column: usize) -> Result<T> {
-        Ok(serde_json::from_slice(self.bytes(column)?)?)
     }
 }

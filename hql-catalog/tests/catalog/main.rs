@@ -5,7 +5,7 @@ mod partitions;
 mod sharing;
 mod stored_form;
 
-use hql_catalog::{Catalog, Edit, Partition, Table, TableName};
+use hql_catalog::{Catalog, CatalogUrl, Edit, Partition, Table, TableName};
 use hql_parser::{Column, HiveType};
 
 fn name(table: &str) -> TableName {
@@ -24,11 +24,16 @@ fn partition(values: &[&str]) -> Partition {
     Partition::new(values.iter().map(|value| value.to_string()).collect())
 }
 
-/// A catalog with one table, `t`.
-fn catalog_with(keys: &[&str], partitions: Vec<Partition>) -> Catalog {
-    let catalog = Catalog::in_memory().unwrap();
+/// Of a new catalog in PostgreSQL.
+fn shared_url() -> CatalogUrl {
+    hql_fixtures::postgres::catalog().parse().unwrap()
+}
+
+/// A catalog in each engine, with one table, `t`.
+fn catalogs_with(keys: &[&str], partitions: Vec<Partition>) -> [Catalog; 2] {
+    let catalogs = [Catalog::in_memory().unwrap(), Catalog::connect(&shared_url()).unwrap()];
     let edits =
         [Edit::CreateTable(table("t", keys).into()), Edit::PutPartitions { table: name("t"), partitions }];
-    catalog.apply(&edits).unwrap();
-    catalog
+    catalogs.iter().for_each(|catalog| catalog.apply(&edits).unwrap());
+    catalogs
 }

@@ -7,7 +7,7 @@ use hql_catalog::{Edit, Error, KeyFilter, Layout, Partition, PartitionLocation};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::{catalog_with, name, partition, table};
+use crate::{catalogs_with, name, partition, table};
 
 fn value() -> impl Strategy<Value = String> {
     prop_oneof!["[\\x00-\\x02a/é]{0,3}", (-12..120i64).prop_map(|n| n.to_string())]
@@ -24,50 +24,53 @@ fn filter() -> impl Strategy<Value = KeyFilter> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn pruning_agrees_with_a_plain_search(
         all in prop::collection::btree_set(prop::collection::vec(value(), 2), 0..80),
         filters in prop::collection::vec(filter(), 0..=2),
     ) {
-        let catalog = catalog_with(&["a", "b"], all.iter().cloned().map(Partition::new).collect());
-        let found: Vec<_> = catalog.partitions(&name("t"), &filters)?.into_iter().map(|p| p.values).collect();
-        let passes = |values: &Vec<String>| filters.iter().zip(values).all(|(filter, value)| filter.accepts(value));
-        prop_assert_eq!(found, all.into_iter().filter(passes).collect::<Vec<_>>());
+        for catalog in catalogs_with(&["a", "b"], all.iter().cloned().map(Partition::new).collect()) {
+            let found: Vec<_> = catalog.partitions(&name("t"), &filters)?.into_iter().map(|p| p.values).collect();
+            let passes = |values: &Vec<String>| filters.iter().zip(values).all(|(filter, value)| filter.accepts(value));
+            prop_assert_eq!(found, all.iter().filter(|values| passes(values)).cloned().collect::<Vec<_>>());
+        }
     }
 }
 
 #[test]
 fn a_list_too_long_to_look_up_is_still_exact() {
-    let catalog = catalog_with(&["p"], (0..20).map(|n| Partition::new(vec![n.to_string()])).collect());
-    let even: BTreeSet<_> = (0..10_000).map(|n| (2 * n).to_string()).collect();
-    assert_eq!(catalog.partitions(&name("t"), &[KeyFilter::OneOf(even)]).unwrap().len(), 10);
+    for catalog in catalogs_with(&["p"], (0..20).map(|n| Partition::new(vec![n.to_string()])).collect()) {
+        let even: BTreeSet<_> = (0..10_000).map(|n| (2 * n).to_string()).collect();
+        assert_eq!(catalog.partitions(&name("t"), &[KeyFilter::OneOf(even)]).unwrap().len(), 10);
+    }
 }
 
 #[test]
 fn adding_an_existing_partition_fails_keeps_or_replaces() {
     let original = partition(&["1"]);
-    let catalog = catalog_with(&["p"], vec![original.clone()]);
-    let changed = Partition {
-        location: PartitionLocation::InTable("p=01".into()),
-        layout: Some(Arc::new(Layout::of(&table("t", &["p"])))),
-        properties: [("numRows".into(), "3".into())].into(),
-        ..original.clone()
-    };
-    let stored = || catalog.partition(&name("t"), &original.values).unwrap().unwrap();
-    let partitions = || vec![changed.clone()];
+    for catalog in catalogs_with(&["p"], vec![original.clone()]) {
+        let changed = Partition {
+            location: PartitionLocation::InTable("p=01".into()),
+            layout: Some(Arc::new(Layout::of(&table("t", &["p"])))),
+            properties: [("numRows".into(), "3".into())].into(),
+            ..original.clone()
+        };
+        let stored = || catalog.partition(&name("t"), &original.values).unwrap().unwrap();
+        let partitions = || vec![changed.clone()];
 
-    let result = catalog.apply(&[Edit::AddPartitions { table: name("t"), partitions: partitions() }]);
-    assert!(matches!(result, Err(Error::PartitionExists { .. })));
-    catalog.apply(&[Edit::EnsurePartitions { table: name("t"), partitions: partitions() }]).unwrap();
-    assert_eq!(stored(), original);
-    catalog.apply(&[Edit::PutPartitions { table: name("t"), partitions: partitions() }]).unwrap();
-    assert_eq!(stored(), changed);
+        let result = catalog.apply(&[Edit::AddPartitions { table: name("t"), partitions: partitions() }]);
+        assert!(matches!(result, Err(Error::PartitionExists { .. })));
+        catalog.apply(&[Edit::EnsurePartitions { table: name("t"), partitions: partitions() }]).unwrap();
+        assert_eq!(stored(), original);
+        catalog.apply(&[Edit::PutPartitions { table: name("t"), partitions: partitions() }]).unwrap();
+        assert_eq!(stored(), changed);
+    }
 }
 
 #[test]
 fn a_partition_needs_a_value_for_each_key() {
     let edit = Edit::AddPartitions { table: name("t"), partitions: vec![partition(&["1"])] };
-    assert!(matches!(catalog_with(&["a", "b"], vec![]).apply(&[edit]), Err(Error::PartitionKeys { .. })));
+    assert!(matches!(catalogs_with(&["a", "b"], vec![])[0].apply(&[edit]), Err(Error::PartitionKeys { .. })));
 }

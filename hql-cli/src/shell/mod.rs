@@ -1,6 +1,7 @@
 //! The interactive shell: reads statements with a line editor, and runs them.
 
 mod completion;
+mod history;
 
 use std::borrow::Cow;
 use std::process::ExitCode;
@@ -14,6 +15,7 @@ use reedline::{
 };
 
 use self::completion::Names;
+use self::history::Discreet;
 use crate::console::{Console, report};
 use crate::interrupt;
 
@@ -80,7 +82,7 @@ fn editor(shared: Shared) -> Reedline {
         .use_bracketed_paste(true);
     let Some(file) = dirs::data_dir().map(|folder| folder.join("hql").join("history")) else { return editor };
     match FileBackedHistory::with_file(HISTORY_LENGTH, file.clone()) {
-        Ok(history) => editor.with_history(Box::new(history)),
+        Ok(history) => editor.with_history(Box::new(Discreet(history))),
         Err(error) => {
             report(format_args!("Warning: the history will not be kept in {}: {error}", file.display()));
             editor

@@ -9,8 +9,7 @@ const WRITERS: usize = 16;
 const ROUNDS: usize = 3;
 
 /// Runs `statement` in many processes at once. Gives what `query` printed meanwhile, and afterwards.
-fn crowd(setup: &str, statement: &str, query: &str) -> Vec<String> {
-    let sandbox = Sandbox::new();
+fn crowd(sandbox: &Sandbox, setup: &str, statement: &str, query: &str) -> Vec<String> {
     sandbox.sql(setup);
     let script = format!("{statement};").repeat(ROUNDS);
     let start = |_| sandbox.command(&["-S", "-e", &script]).stderr(Stdio::piped()).spawn().unwrap();
@@ -49,17 +48,29 @@ const VERSIONS: &str = "select min(n), max(n), count(*) from (select sum(n) as n
 
 #[test]
 fn every_append_counts() {
-    assert_whole_versions(&crowd(TABLE, "insert into t values (1, 1), (1, 2), (1, 3)", VERSIONS));
+    for sandbox in [Sandbox::new(), Sandbox::shared()] {
+        assert_whole_versions(&crowd(
+            &sandbox,
+            TABLE,
+            "insert into t values (1, 1), (1, 2), (1, 3)",
+            VERSIONS,
+        ));
+    }
 }
 
 #[test]
 fn every_update_counts() {
-    assert_whole_versions(&crowd(TABLE, "update t set n = n + 1", VERSIONS));
+    for sandbox in [Sandbox::new(), Sandbox::shared()] {
+        assert_whole_versions(&crowd(&sandbox, TABLE, "update t set n = n + 1", VERSIONS));
+    }
 }
 
 #[test]
 fn a_reader_that_nobody_reads_is_named_and_its_lock_dies_with_it() {
-    let sandbox = Sandbox::new();
+    [Sandbox::new(), Sandbox::shared()].iter().for_each(kill_a_stalled_reader);
+}
+
+fn kill_a_stalled_reader(sandbox: &Sandbox) {
     sandbox.write("lines", "a line that is long enough to fill a pipe soon\n".repeat(100_000));
     sandbox.sql("create table t (s string); load data inpath 'lines' into table t");
     let mut reader =
@@ -70,7 +81,7 @@ fn a_reader_that_nobody_reads_is_named_and_its_lock_dies_with_it() {
     sandbox.refuses("set hql.lock.timeout=100ms; drop table t", &format!("behind process {}", reader.id()));
     reader.kill().unwrap();
     reader.wait().unwrap();
-    assert_eq!(sandbox.sql("set hql.lock.timeout=0; drop table t; show locks"), "");
+    assert_eq!(sandbox.sql("set hql.lock.timeout=1s; drop table t; show locks"), "");
 }
 
 #[test]

@@ -1,17 +1,16 @@
-//! Real processes, killed at random instants: 200 in all, with nothing lost or doubled.
+//! Real processes, killed at random instants, with nothing lost or doubled: 200 times on a local warehouse,
+//! and 40 times on S3 and PostgreSQL.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
+use std::thread;
 use std::time::Instant;
-use std::{fs, thread};
 
-use hql_exec::{Output, Session};
+use hql_exec::Output;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use crate::sandbox::Sandbox;
-
-const KILLS: usize = 50;
 
 /// Far more statements than a process gets through before it is killed.
 const SCRIPT_LENGTH: usize = 300;
@@ -24,12 +23,28 @@ fn survives_kills(
     query: &str,
     expected: impl Fn(usize) -> String,
 ) {
-    let sandbox = Sandbox::new();
-    sandbox.sql(setup);
+    for (sandbox, kills) in [(Sandbox::new(), 50), (Sandbox::shared(), 10)] {
+        sandbox.sql(setup);
+        kill_often(&sandbox, kills, &statement, query, &expected);
+    }
+}
+
+fn kill_often(
+    sandbox: &Sandbox,
+    kills: usize,
+    statement: impl Fn(usize) -> String,
+    query: &str,
+    expected: impl Fn(usize) -> String,
+) {
+    let idle = sandbox.session();
     let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
-    let staged = || fs::read_dir(sandbox.path("warehouse/.hql/staging")).unwrap().count();
+    let staged = || {
+        let leases = idle.catalog().leases().map_or(0, |leases| leases.all("staging").unwrap().len());
+        let intents = idle.catalog().records("intent").unwrap().len();
+        leases + intents + idle.store().list(&idle.warehouse().join(".hql/staging")).unwrap().len()
+    };
     let (mut done, mut interrupted) = (0, 0);
-    for kill in 0..KILLS {
+    for kill in 0..kills {
         let script = Vec::from_iter((done..done + SCRIPT_LENGTH).map(&statement)).join(";\n");
         sandbox.write("script.hql", script);
         let mut child = sandbox.command(&["-f", "script.hql"]).stderr(Stdio::piped()).spawn().unwrap();
@@ -47,10 +62,7 @@ fn survives_kills(
         done += 2 + acknowledgements.count();
         interrupted += usize::from(staged() > 0);
 
-        let Output::Rows(rows) = Session::open(sandbox.path("warehouse")).unwrap().execute(query).unwrap()
-        else {
-            panic!()
-        };
+        let Output::Rows(rows) = sandbox.session().execute(query).unwrap() else { panic!() };
         let found = rows.to_strings().unwrap().concat().join(" ");
         done += usize::from(found == expected(done + 1));
         assert_eq!(found, expected(done), "after kill {kill}");
@@ -85,10 +97,11 @@ fn updates() {
 fn loads_that_move_files_within_and_across_file_systems() {
     let far = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
     let far = far.path().join("t2").display().to_string();
-    let folders = ["warehouse/t0", "warehouse/t1", &far];
+    let folders =
+        ["${hiveconf:hive.metastore.warehouse.dir}/t0", "${hiveconf:hive.metastore.warehouse.dir}/t1", &far];
     let files = String::from_iter((1..=8).map(|n| format!("insert into t0 values ({n});")));
     survives_kills(
-        &format!("create table t0 (n int); create table t1 (n int); create table t2 (n int) location '{far}'; {files}"),
+        &format!("create table t0 (n int); create table t1 (n int); create table t2 (n int) location '{far}'; truncate table t2; {files}"),
         |n| format!("load data inpath '{}' into table t{}", folders[n % 3], (n + 1) % 3),
         "select t, count(*), sum(n) from
          (select 0 t, n from t0 union all select 1 t, n from t1 union all select 2 t, n from t2) s group by t",

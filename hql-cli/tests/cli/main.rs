@@ -6,11 +6,14 @@ mod flags;
 mod formats;
 mod kills;
 mod places;
+mod remote;
 mod sandbox;
 mod scripts;
 mod serve;
+mod shared_catalog;
 mod signals;
 mod suite;
 mod test_command;
-mod tools;
 mod walk_through;
+
+use hql_fixtures::tools;

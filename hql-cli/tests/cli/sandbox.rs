@@ -5,9 +5,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
+use hql_exec::{Options, Session, Settings};
+use hql_fixtures::{postgres, s3};
 use tempfile::TempDir;
 
-pub struct Sandbox(TempDir);
+pub struct Sandbox {
+    folder: TempDir,
+    /// The catalog and the warehouse, unless they are in the folder.
+    shared: Option<(String, String)>,
+}
 
 /// A finished run.
 #[derive(Debug)]
@@ -22,13 +28,41 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
+/// Settings in Hadoop's format.
+pub fn site_file(settings: impl IntoIterator<Item = (String, String)>) -> String {
+    let property = |(name, value)| format!("<property><name>{name}</name><value>{value}</value></property>");
+    format!("<configuration>{}</configuration>", String::from_iter(settings.into_iter().map(property)))
+}
+
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), shared: None }
+    }
+
+    /// With its catalog in PostgreSQL and its warehouse on S3.
+    pub fn shared() -> Self {
+        let sandbox = Self { shared: Some((postgres::catalog(), s3::folder())), ..Self::new() };
+        sandbox.configure(s3::settings().into_iter().chain([("hql.recovery.delay".into(), "300ms".into())]));
+        sandbox
+    }
+
+    /// Writes the `hive-site.xml` that commands read.
+    pub fn configure(&self, settings: impl IntoIterator<Item = (String, String)>) {
+        self.write(".conf/hive-site.xml", site_file(settings));
+    }
+
+    /// A session of this process on the same warehouse.
+    pub fn session(&self) -> Session {
+        let Some((catalog, warehouse)) = self.shared.clone() else {
+            return Session::open(self.path("warehouse")).unwrap();
+        };
+        let settings = Settings::from_site_file(&self.path(".conf/hive-site.xml")).unwrap();
+        let (catalog, warehouse) = (Some(catalog.parse().unwrap()), Some(warehouse));
+        Session::with_options(Options { catalog, warehouse, settings, ..Options::default() }).unwrap()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -63,9 +97,13 @@ impl Sandbox {
     /// `hql`, in this folder, with its warehouse in `warehouse/` and its home in `home/`.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env::var_os("HQL_BIN").unwrap_or(env!("CARGO_BIN_EXE_hql").into()));
-        command.args(arguments).current_dir(self.0.path()).stdin(Stdio::null()).env_clear();
+        command.args(arguments).current_dir(self.folder.path()).stdin(Stdio::null()).env_clear();
         command.envs([("HQL_WAREHOUSE", self.path("warehouse")), ("HOME", self.path("home"))]);
         command.envs([("TZ", "UTC"), ("PATH", &env::var("PATH").unwrap())]);
+        command.env("HIVE_CONF_DIR", self.path(".conf")).env("AWS_EC2_METADATA_DISABLED", "true");
+        if let Some((catalog, warehouse)) = &self.shared {
+            command.envs([("HQL_CATALOG", catalog), ("HQL_WAREHOUSE", warehouse)]);
+        }
         command
     }
 

@@ -3,6 +3,9 @@
 use hql_catalog::{Edit, Table};
 use hql_storage::Location;
 
+use crate::settings::{is_of_a_store, is_secret};
+use crate::{Error, Result};
+
 /// Changes to files and to the catalog that take effect together or not at all.
 #[derive(Debug)]
 pub(crate) struct Change {
@@ -31,6 +34,17 @@ pub(super) enum FileChange {
     Discard(Location),
     /// Deletes a hidden folder after the other changes have moved everything out of it.
     Emptied(Location),
+}
+
+impl FileChange {
+    /// The folders whose contents planning this asks about.
+    pub fn folders_to_survey(&self) -> Vec<Location> {
+        match self {
+            Self::Add { from, wanted } => vec![from.join(".."), wanted.join("..")],
+            Self::Clear(folder, _) | Self::CreateFolder(folder) => vec![folder.clone()],
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// What becomes of removed files.
@@ -86,5 +100,26 @@ impl Change {
     /// Adds an edit of the catalog. Edits apply in order.
     pub fn edit(&mut self, edit: Edit) {
         self.edits.push(edit);
+    }
+
+    /// Fails if a credential would enter the catalog, which every user reads.
+    pub(super) fn refuse_secrets(&self) -> Result<()> {
+        let properties = self.edits.iter().flat_map(|edit| match edit {
+            Edit::CreateTable(table) | Edit::AlterTable { table, .. } => {
+                vec![&table.properties, &table.storage.serde_properties]
+            }
+            Edit::CreateDatabase(database) | Edit::AlterDatabase(database) => vec![&database.properties],
+            _ => Vec::new(),
+        });
+        match properties
+            .flat_map(|properties| properties.keys())
+            .find(|name| is_of_a_store(name) && is_secret(name))
+        {
+            Some(name) if self.restores.is_none() => {
+                Err(Error::semantic(format!("The property {name} is a credential, which is never stored"))
+                    .with_help("give it with SET, --hiveconf or hive-site.xml"))
+            }
+            _ => Ok(()),
+        }
     }
 }

@@ -87,6 +87,11 @@ impl Session {
     fn undo(&self, record: &Record) -> Result<Option<Edit>> {
         let Intent { warehouse, mut moves, .. } = body(record)?;
         moves.relocate(|location| self.relocate(&warehouse, location));
+        if let Some(file) = moves.first_copied(self.store()) {
+            // A store goes on with a copy or a deletion after its client has gone. One out of reach is not waited for.
+            self.store().exists(file)?;
+            std::thread::sleep(self.settings().duration("hql.recovery.delay").unwrap_or_default());
+        }
         moves.undo(self.store())?;
         let edit = clear(record.id.clone());
         Ok(self.edit_catalog(std::slice::from_ref(&edit)).is_err().then_some(edit))
@@ -99,13 +104,13 @@ pub(super) fn clear(id: String) -> Edit {
 }
 
 /// The edit that stores `value` as a record.
-pub(super) fn put(kind: &str, id: &str, value: &impl Serialize) -> Result<Edit> {
+pub(crate) fn put(kind: &str, id: &str, value: &impl Serialize) -> Result<Edit> {
     let body = serde_json::to_string(value).map_err(|error| Error::internal(error.to_string()))?;
     Ok(Edit::PutRecord(Record { kind: kind.into(), id: id.into(), body }))
 }
 
 /// The value that [`put`] stored.
-pub(super) fn body<T: DeserializeOwned>(record: &Record) -> Result<T> {
+pub(crate) fn body<T: DeserializeOwned>(record: &Record) -> Result<T> {
     serde_json::from_str(&record.body).map_err(|error| {
         Error::execution(format!("The catalog's {} record {} is damaged: {error}", record.kind, record.id))
     })

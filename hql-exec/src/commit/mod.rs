@@ -26,6 +26,7 @@ use hql_storage::{Location, Moves};
 
 use self::change::FileChange;
 pub(crate) use self::change::{Change, Disposal};
+pub(crate) use self::journal::{body, put};
 use self::locks::Mode;
 pub(crate) use self::statement::Commits;
 use self::statement::Running;
@@ -47,6 +48,7 @@ impl Session {
         if change.files.is_empty() && change.edits.is_empty() {
             return Ok(());
         }
+        change.refuse_secrets()?;
         self.stage_arrivals(running, &mut change)?;
 
         // The statement has read all that it needs, and its own read locks could deadlock with another commit.
@@ -57,7 +59,8 @@ impl Session {
         self.edit_catalog(&self.undo_abandoned(&running.writes)?)?;
 
         let (moves, mut edits) = self.plan_change(running, change)?;
-        let is_atomic = moves.renames() == 0 || (moves.renames() == 1 && edits.is_empty());
+        let is_atomic = moves.renames() == 0
+            || (moves.renames() == 1 && edits.is_empty() && moves.first_copied(self.store()).is_none());
         if is_atomic {
             return self.apply(&moves, &edits).inspect_err(|_| drop(moves.undo(self.store())));
         }

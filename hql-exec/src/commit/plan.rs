@@ -45,6 +45,7 @@ struct Planner<'a, 'b> {
 impl Planner<'_, '_> {
     /// Removals come first, so that they meet only old files and free their names.
     fn plan(&mut self, files: &[FileChange]) -> Result<()> {
+        self.moves.survey(files.iter().flat_map(FileChange::folders_to_survey));
         let mut removals: Vec<_> = (files.iter())
             .filter_map(|file| match file {
                 FileChange::Clear(at, disposal) | FileChange::Remove(at, disposal) => {
@@ -82,8 +83,11 @@ impl Planner<'_, '_> {
                     if self.removed.has_single_files
                         && !location.parent().is_some_and(|at| cleared.contains(&at))
                     {
-                        let entry = self.session.store().stat(from)?;
-                        self.removed.added.extend(entry.map(|entry| AddedFile::of(&entry, location)));
+                        let added = self
+                            .moves
+                            .stat(from)?
+                            .map(|entry| AddedFile::of(self.session.store(), &entry, location));
+                        self.removed.added.extend(added.transpose()?);
                     }
                 }
                 _ => {}
@@ -93,7 +97,7 @@ impl Planner<'_, '_> {
     }
 
     fn create_folder(&mut self, folder: &Location) -> Result<()> {
-        if self.session.store().stat(folder)?.is_some_and(|entry| !entry.is_folder) {
+        if self.moves.stat(folder)?.is_some_and(|entry| !entry.is_folder) {
             return Err(Error::execution(format!("{folder} is not a directory or unable to create one")));
         }
         Ok(self.moves.create_folder(folder)?)
@@ -115,7 +119,7 @@ impl Planner<'_, '_> {
 
     fn clear(&mut self, folder: &Location, disposal: Disposal) -> Result<()> {
         let store = self.session.store();
-        let entries = store.list(folder)?;
+        let entries = self.moves.list(folder)?;
         if !entries.is_empty() {
             let real = store.real_location(folder)?;
             if self.protected()?.holds_warehouse(&real) {
@@ -128,7 +132,7 @@ impl Planner<'_, '_> {
             {
                 self.remove_entry(entry, &real.join(entry.location.name()), disposal)?;
             }
-        } else if !store.exists(folder)? {
+        } else if self.moves.stat(folder)?.is_none() {
             return Ok(());
         }
         if disposal == Disposal::Trash {
@@ -140,7 +144,7 @@ impl Planner<'_, '_> {
     fn remove(&mut self, location: &Location, disposal: Disposal) -> Result<()> {
         let store = self.session.store();
         self.removed.is_purged |= disposal == Disposal::Purge;
-        let Some(entry) = store.stat(location)? else { return Ok(()) };
+        let Some(entry) = self.moves.stat(location)? else { return Ok(()) };
         if !entry.is_folder {
             self.removed.has_single_files = true;
             return self.dispose(&entry, disposal);
@@ -152,7 +156,9 @@ impl Planner<'_, '_> {
         }
         // A mount point cannot be moved, nor can a folder whose parent is someone else's. It is left empty.
         let parent = location.join("..");
-        let is_fixed = !store.is_writable(&parent) || store.volume(&parent)? != store.volume(location)?;
+        let is_fixed = parent == *location
+            || !store.is_writable(&parent)
+            || store.volume(&parent)? != store.volume(location)?;
         if is_fixed && !entry.is_link && self.protected()?.owner_of(&real).is_none() {
             return self.clear(location, disposal);
         }

@@ -10,7 +10,7 @@ impl Session {
     /// Sets the room aside, if it is not already and there is any to spare.
     pub(super) fn keep_reserve(&self) {
         let file = self.state_folder().join("reserve");
-        if fs::metadata(file.as_str()).is_err() && !self.is_nearly_full() {
+        if !file.is_remote() && fs::metadata(file.as_str()).is_err() && !self.is_nearly_full() {
             let _ = fs::write(file.as_str(), vec![0; RESERVE_BYTES]);
         }
     }

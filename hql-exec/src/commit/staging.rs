@@ -1,42 +1,51 @@
 //! Hidden folders for a statement's unfinished work, one on each file system that it touches.
 //!
 //! On the warehouse's own file system they are `.hql/staging/<token>`; on another, `.hql-staging-<token>`
-//! beside the table. A lease, `.hql/staging/<token>.owner`, lists those, so that all can be cleared after
-//! a crash.
+//! beside the table. A lease lists those, so that all can be cleared after a crash.
 
 use std::collections::HashMap;
-use std::fs;
-use std::io::Write;
-use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use hql_storage::{Location, Store, Volume};
 
-use super::lease::{Lease, Seen};
-use crate::{Error, Result, Session};
+use super::lease::{Board, Kind, Lease, Seen};
+use crate::{Result, Session};
 
-const LEASE_SUFFIX: &str = ".owner";
+const OWNERS: Kind = Kind { folder: "staging", suffix: ".owner" };
 
 /// One statement's staging folders. They are made on demand, and deleted with this value.
 #[derive(Debug)]
 pub(super) struct Staging {
     store: Store,
+    board: Board,
     state_folder: Location,
     /// Unique to the statement.
     pub token: String,
     /// Whether the folders must outlive the statement, for recovery to take files back from them.
     pub is_needed: bool,
     lease: Option<Lease>,
+    /// What the lease says.
+    listed: String,
     folders: HashMap<Volume, Location>,
     places: u64,
 }
 
 impl Staging {
-    pub fn new(store: Store, state_folder: Location) -> Self {
+    pub fn new(store: Store, board: Board, state_folder: Location) -> Self {
         static STATEMENTS: AtomicU64 = AtomicU64::new(0);
         let time = jiff::Timestamp::now().as_nanosecond();
         let token = format!("{time:x}-{}-{}", std::process::id(), STATEMENTS.fetch_add(1, Ordering::Relaxed));
-        Self { store, state_folder, token, is_needed: false, lease: None, folders: HashMap::new(), places: 0 }
+        Self {
+            store,
+            board,
+            state_folder,
+            token,
+            is_needed: false,
+            lease: None,
+            listed: String::new(),
+            folders: HashMap::new(),
+            places: 0,
+        }
     }
 
     /// The statement's folder on the file system of `target`.
@@ -46,18 +55,17 @@ impl Staging {
             return Ok(folder.clone());
         }
         let folder = self.hidden_folder("staging", target)?;
-        let (home, path) = (self.home(), format!("{}{LEASE_SUFFIX}", self.home()));
-        let failed = |error| Error::io(&path, error);
+        let is_elsewhere = folder != self.home();
         let lease = match &mut self.lease {
             Some(lease) => lease,
-            none => none.insert(Lease::take(Path::new(&path)).map_err(failed)?),
+            none => none.insert(self.board.post(OWNERS, &self.token, b"")?),
         };
-        if folder != home {
-            let listed = lease.file.write_all(format!("{folder}\0").as_bytes());
-            listed.and_then(|()| lease.file.sync_all()).map_err(failed)?;
+        if is_elsewhere {
+            self.listed.push_str(&format!("{folder}\0"));
+            lease.write(self.listed.as_bytes()).and_then(|()| lease.sync())?;
         }
         self.folders.insert(volume, folder.clone());
-        self.store.create_folder(&folder)?;
+        create_hidden_folder(&self.store, &folder)?;
         Ok(folder)
     }
 
@@ -93,9 +101,14 @@ impl Staging {
     }
 }
 
+/// In a store of objects, files need no folder.
+fn create_hidden_folder(store: &Store, folder: &Location) -> Result<()> {
+    Ok(if store.renames_atomically(folder) { store.create_folder(folder) } else { Ok(()) }?)
+}
+
 impl Drop for Staging {
     fn drop(&mut self) {
-        if let Some(lease) = &self.lease
+        if let Some(lease) = &mut self.lease
             && !self.is_needed
             && self.folders.values().all(|folder| self.store.remove(folder).is_ok())
         {
@@ -109,29 +122,28 @@ impl Session {
     pub(crate) fn staging_folder(&self, target: &Location) -> Result<Location> {
         self.reach()?.check_links(target)?;
         let folder = self.commits.with_running(|running| running.staging.new_place(target))?;
-        self.store().create_folder(&folder)?;
+        create_hidden_folder(self.store(), &folder)?;
         Ok(folder)
     }
 
     /// Deletes what dead processes left in staging. What cannot be cleared now is left for the next session.
     pub(super) fn sweep_staging(&self) {
-        let folder = self.state_folder().join("staging");
-        for mut lease in Seen::all(Path::new(folder.as_str()), LEASE_SUFFIX).unwrap_or_default() {
-            if lease.is_over().unwrap_or(false) && self.clear_staging(&folder, &mut lease).is_ok() {
-                let _ = fs::remove_file(&lease.path);
+        let board = self.board();
+        for lease in board.all(OWNERS).unwrap_or_default() {
+            if lease.is_over && self.clear_staging(&lease).is_ok() {
+                board.remove(OWNERS, &lease.name);
             }
         }
     }
 
-    fn clear_staging(&self, folder: &Location, lease: &mut Seen) -> Result<()> {
-        let token = lease.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        self.undo_intent_of(&token)?;
-        let listed = lease.contents().map_err(|error| Error::io(&lease.path, error))?;
-        for path in String::from_utf8_lossy(&listed).split('\0') {
+    fn clear_staging(&self, lease: &Seen) -> Result<()> {
+        let token = &lease.name;
+        self.undo_intent_of(token)?;
+        for path in String::from_utf8_lossy(&lease.contents).split('\0') {
             if path.ends_with(&format!("/.hql-staging-{token}")) {
                 self.store().remove(&Location::parse(path)?)?;
             }
         }
-        Ok(self.store().remove(&folder.join(&token))?)
+        Ok(self.store().remove(&self.state_folder().join(&format!("staging/{token}")))?)
     }
 }

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hql_catalog::TableName;
 use hql_parser::ast::{AlterAction, InsertTarget, ObjectName, Statement};
 
+use super::lease::Board;
 use super::locks::{Lock, Mode, Scope};
 use super::staging::Staging;
 use crate::{Error, Output, Result, Rows, Session};
@@ -44,7 +45,7 @@ pub(super) struct Running {
 impl Commits {
     /// Notes a statement's text, to show beside its locks and in the trash.
     pub fn begin_statement(&mut self, text: &str) {
-        self.text = abridge(text);
+        self.text = abridge(&crate::hide_secrets(text));
     }
 
     pub(super) fn with_running<T>(&self, work: impl FnOnce(&mut Running) -> Result<T>) -> Result<T> {
@@ -83,7 +84,7 @@ impl Session {
         if purges {
             self.use_reserve();
         }
-        let staging = Staging::new(self.store().clone(), self.state_folder());
+        let staging = Staging::new(self.store().clone(), self.board(), self.state_folder());
         let mut running = Running {
             text: self.commits.text.clone(),
             writes,
@@ -99,7 +100,7 @@ impl Session {
         match run(self)? {
             Output::Rows(rows) if matches!(statement, Statement::Query(_)) => {
                 let locks = self.commits.with_running(|running| Ok(std::mem::take(&mut running.reads)))?;
-                Ok(keep_until_read(rows, locks).into())
+                Ok(keep_until_read(rows, locks, self.board()).into())
             }
             output => Ok(output),
         }
@@ -182,7 +183,7 @@ fn purges(statement: &Statement) -> bool {
 }
 
 /// Hands `locks` to `rows`, which shows other processes whenever it is waiting for its consumer.
-fn keep_until_read(rows: Rows, locks: Vec<Lock>) -> Rows {
+fn keep_until_read(rows: Rows, locks: Vec<Lock>, board: Board) -> Rows {
     let columns = rows.columns().to_vec();
     locks.iter().for_each(Lock::mark_idle);
     // In this order, so that the query stops before its locks go.
@@ -192,7 +193,11 @@ fn keep_until_read(rows: Rows, locks: Vec<Lock>) -> Rows {
         locks.iter().for_each(Lock::mark_busy);
         let batch = rows.next();
         locks.iter().for_each(Lock::mark_idle);
-        batch
+        // Rows that were read without the locks may be of two versions.
+        match board.check() {
+            Err(lost) if !std::mem::take(locks).is_empty() => Some(Err(lost)),
+            _ => batch,
+        }
     });
     Rows::new(columns, batches)
 }

@@ -79,7 +79,12 @@ impl Call<'_> {
 
     fn copy_whole(&self, source: &Found, place: &Location) -> Result<()> {
         self.session.cancellation().check()?;
-        self.place_whole(place, |hidden| Ok(self.session.store().copy(source.location(), hidden)?))
+        let store = self.session.store();
+        // An object appears whole by itself.
+        if !source.entry.is_folder && !store.renames_atomically(place) && !store.exists(place)? {
+            return Ok(store.copy(source.location(), place)?);
+        }
+        self.place_whole(place, |hidden| Ok(store.copy(source.location(), hidden)?))
     }
 
     pub(super) fn copy(&self, from: PathKind, to: PathKind) -> Result<Output> {
@@ -137,7 +142,9 @@ impl Call<'_> {
         for path in self.operands {
             let file = self.session.resolve_path(path, PathKind::Default)?;
             match self.session.store().stat(&file)? {
-                None => drop(self.session.store().create(&file)?),
+                None => {
+                    self.session.store().create(&file)?.flush().map_err(|error| Error::io(path, error))?
+                }
                 Some(old) if old.is_folder || old.size > 0 => {
                     return Err(self.fault(path, "Not a zero-length file"));
                 }
@@ -189,8 +196,15 @@ impl Call<'_> {
     pub(super) fn change_access(&self) -> Result<Output> {
         self.session.check_unconfined(&format!("dfs -{}", self.name))?;
         let (access, patterns) = self.operands.split_at(1);
-        let paths =
-            self.existing(patterns, PathKind::Default)?.into_iter().map(|found| found.location().to_string());
+        let found = self.existing(patterns, PathKind::Default)?;
+        if let Some(remote) = found.iter().find(|found| found.location().is_remote()) {
+            return Err(Error::unsupported(format!(
+                "dfs -{} of the remote {}",
+                self.name,
+                remote.location()
+            )));
+        }
+        let paths = found.iter().map(|found| found.location().to_string());
         let start = [&[self.name.to_owned()], self.flags, access].concat();
         run_program(&start.into_iter().chain(paths).collect::<Vec<_>>())?.discard()?;
         Ok(Output::Done)

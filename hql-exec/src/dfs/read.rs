@@ -48,20 +48,30 @@ impl Call<'_> {
         if self.has("-C") {
             return Ok(shown.clone());
         }
-        let path = entry.location.as_str();
-        let metadata = std::fs::metadata(path).map_err(|error| Error::io(path, error))?;
-        let allowed =
-            |(bit, letter): (usize, char)| if metadata.mode() & (0o400 >> bit) == 0 { '-' } else { letter };
+        let (bits, owner, group) = self.access(entry)?;
+        let allowed = |(bit, letter): (usize, char)| if bits & (0o400 >> bit) == 0 { '-' } else { letter };
         let mode: String = "rwxrwxrwx".char_indices().map(allowed).collect();
         let (kind, copies) = if entry.is_folder { ('d', '-') } else { ('-', '1') };
-        let is_own = metadata.uid() == rustix::process::geteuid().as_raw();
-        let owner = if is_own { self.session.user().to_owned() } else { metadata.uid().to_string() };
         let modified = jiff::Timestamp::try_from(entry.modified).unwrap_or_default();
         let modified = modified.to_zoned(self.session.zone().clone()).strftime("%Y-%m-%d %H:%M");
         Ok(format!(
-            "{kind}{mode}   {copies} {owner} {} {:>10} {modified} {shown}",
-            metadata.gid(),
+            "{kind}{mode}   {copies} {owner} {group} {:>10} {modified} {shown}",
             self.size(entry.size)
+        ))
+    }
+
+    /// An entry's mode, owner and group. A remote one is shown as S3A shows it: open, and the user's.
+    fn access(&self, entry: &Entry) -> Result<(u32, String, String)> {
+        let user = self.session.user().to_owned();
+        let Some(path) = entry.location.local_path() else {
+            return Ok((if entry.is_folder { 0o777 } else { 0o666 }, user.clone(), user));
+        };
+        let metadata = std::fs::metadata(path).map_err(|error| Error::io(path, error))?;
+        let is_own = metadata.uid() == rustix::process::geteuid().as_raw();
+        Ok((
+            metadata.mode(),
+            if is_own { user } else { metadata.uid().to_string() },
+            metadata.gid().to_string(),
         ))
     }
 

@@ -11,6 +11,7 @@ use datafusion::physical_expr::projection::ProjectionExprs;
 use hql_storage::{ColumnRanges, GroupFilter, ScanSpec, Split};
 
 use super::listing::{File, Listing};
+use super::opening::Opened;
 use super::reader::Readers;
 use super::{TableFiles, splits};
 use crate::operators::Span;
@@ -43,9 +44,13 @@ impl TableFiles {
         })
     }
 
+    fn peek(&self, file: &File) -> Result<Opened> {
+        self.surroundings.open_files.peek(&self.surroundings.store, self.listing()?, file)
+    }
+
     fn count_rows(&self, listing: &Listing) -> u64 {
         let measure = |file: &File| {
-            let whole = Split::whole(self.surroundings.store.open(&file.location).ok()?);
+            let whole = Split::whole(self.peek(file).ok()?.0);
             Some((whole.range.end, listing.layouts[file.layout].format.estimate_rows(whole).ok()?))
         };
         let measured = spread(&listing.files, FILES_MEASURED).filter_map(measure);
@@ -66,17 +71,23 @@ impl TableFiles {
         surroundings.read_size = TEXT_PER_PLACE as usize;
 
         let size = source.listing.bytes().div_ceil(PLACES.len() as u64).max(TEXT_PER_PLACE / 2);
-        let pieces: Vec<_> = splits::cut(&source, size).collect();
+        let (listing, mut pieces) = (self.listing()?, Vec::from_iter(splits::cut(&source, size)));
+        // Of remote files, only what has been fetched to count rows is looked at, so no request is added.
+        let measured = Vec::from_iter(spread(&listing.files, FILES_MEASURED).map(|file| &file.location));
+        pieces.retain(|piece| {
+            let location = &listing.files[piece.file].location;
+            !location.is_remote() || (piece.range.start == 0 && measured.contains(&location))
+        });
         let (pieces, readers) = (Vec::from_iter(spread(&pieces, PLACES.len())), Readers::new(source));
         let (mut batches, mut bytes_read) = (Vec::new(), 0);
         for piece in PLACES.iter().filter_map(|&place| pieces.get(place)) {
-            let mut rows = readers.read(piece)?;
+            let mut rows = readers.read_opened(piece, self.peek(&listing.files[piece.file])?)?;
             let opened = progress.done();
             // In a file of a few large row groups, most pieces hold the start of none.
             let Some(first) = rows.next().transpose()? else { continue };
             batches.push(first.slice(0, first.num_rows().min(ROWS_PER_PLACE)));
             bytes_read += progress.done() - opened;
-            if bytes_read > SAMPLE_BYTES.max(self.listing()?.bytes() / 1000) {
+            if bytes_read > SAMPLE_BYTES.max(listing.bytes() / 1000) {
                 break;
             }
         }
@@ -92,12 +103,7 @@ impl TableFiles {
             layout.casts[..layout.columns.len()].get(column).filter(|cast| cast.is_none())?;
             let spec =
                 ScanSpec { group_filter: Some(bounds.clone()), ..ScanSpec::new(layout.columns.clone()) };
-            drop(
-                layout
-                    .format
-                    .open(Split::whole(self.surroundings.store.open(&file.location).ok()?), &spec)
-                    .ok()?,
-            );
+            drop(layout.format.open(Split::whole(self.peek(file).ok()?.0), &spec).ok()?);
         }
         let seen = bounds.seen.lock().ok()?;
         Span::of(&concat(&Vec::from_iter(seen.iter().map(AsRef::as_ref))).ok()?)

@@ -7,8 +7,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
-use hql_storage::{Batches, Source};
+use hql_storage::{Batches, Expected, Source};
 
+use super::opening::Opened;
 use crate::{Cancellation, Progress, Result};
 
 /// Below this many rows, an operator spends more on a batch than on its rows.
@@ -75,13 +76,14 @@ impl Iterator for Gathered {
 /// A file that reports the progress of reading a range of it. What is skipped counts when it is closed.
 pub(super) struct Metered {
     file: Arc<dyn Source>,
+    _expected: Arc<Expected>,
     unreported: AtomicU64,
     progress: Progress,
 }
 
 impl Metered {
-    pub fn new(file: Arc<dyn Source>, range: &Range<u64>, progress: Progress) -> Self {
-        Self { file, unreported: AtomicU64::new(range.end - range.start), progress }
+    pub fn new((file, _expected): Opened, range: &Range<u64>, progress: Progress) -> Self {
+        Self { file, _expected, unreported: AtomicU64::new(range.end - range.start), progress }
     }
 
     fn report(&self, bytes: u64) {
@@ -101,6 +103,10 @@ impl Source for Metered {
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         self.file.read_at(offset, buffer).inspect(|read| self.report(*read as u64))
+    }
+
+    fn expect(&self, ranges: &mut dyn Iterator<Item = Range<u64>>) -> Expected {
+        self.file.expect(ranges)
     }
 }
 

@@ -39,6 +39,7 @@ impl Listing {
 #[derive(Clone, Debug)]
 pub(super) struct File {
     pub location: Location,
+    pub size: u64,
     /// How many bytes are read: all, unless a sample ends in this file.
     pub length: u64,
     /// A row of [`Listing::keys`].
@@ -145,6 +146,7 @@ impl TableFiles {
             }
             let file = |entry: Entry| File {
                 location: entry.location,
+                size: entry.size,
                 length: entry.size,
                 partition: number,
                 layout,
@@ -165,6 +167,9 @@ fn list_folders(session: &Session, folders: &[Location]) -> Result<Vec<Vec<Entry
             .collect()
     }
     let (store, cancellation) = (session.store(), session.cancellation());
+    if folders.iter().any(Location::is_remote) {
+        return Ok(store.data_files_of_each(folders)?);
+    }
     let mut shares = folders.chunks(folders.len().div_ceil(session.threads()).max(FOLDERS_PER_THREAD));
     let own_share = shares.next().unwrap_or_default();
     std::thread::scope(|scope| {

@@ -10,6 +10,7 @@ mod findings;
 mod flow;
 mod in_order;
 mod listing;
+mod opening;
 mod provider;
 mod prune;
 mod reader;

@@ -51,6 +51,7 @@ impl TableFiles {
             read_size: ScanSpec::READ_SIZE,
             findings: findings::warn_at_end(session, table.name.to_string()),
             footers: Arc::default(),
+            open_files: Arc::default(),
             progress: session.progress().clone(),
             cancellation: session.cancellation().clone(),
         };

@@ -15,6 +15,7 @@ use jiff::tz::TimeZone;
 use super::filters::{Filter, Narrowed, RangeFilter, columns_of, evaluate};
 use super::flow::{Gathered, Metered};
 use super::listing::{File, Layout, Listing};
+use super::opening::{OpenFiles, Opened};
 use super::source::TableSource;
 use super::splits::Piece;
 use crate::{Cancellation, Progress, Result};
@@ -28,6 +29,7 @@ pub(super) struct Surroundings {
     pub read_size: usize,
     pub findings: Arc<Findings>,
     pub footers: Arc<Footers>,
+    pub open_files: Arc<OpenFiles>,
     pub progress: Progress,
     pub cancellation: Cancellation,
 }
@@ -46,18 +48,26 @@ impl Readers {
     }
 
     pub fn read(&self, piece: &Piece) -> Result<Batches> {
-        let TableSource { listing, surroundings, rows_per_file, .. } = &self.source;
-        let file = &listing.files[piece.file];
-        let (layout, reader) = (&listing.layouts[file.layout], self.reader(file.layout)?.clone());
-        if !reader.wants(file)? {
+        let TableSource { listing, surroundings, .. } = &self.source;
+        let (file, open_files) = (&listing.files[piece.file], &surroundings.open_files);
+        if !self.wants(file)? {
+            open_files.skip(file, piece);
             surroundings.progress.advance(piece.range.end - piece.range.start);
             return Ok(Box::new(std::iter::empty()));
         }
-        let source = Metered::new(
-            surroundings.store.open(&file.location)?,
-            &piece.range,
-            surroundings.progress.clone(),
-        );
+        let wanted = |file: &File| self.wants(file).unwrap_or(false);
+        self.read_opened(piece, open_files.begin(&surroundings.store, listing, piece, wanted)?)
+    }
+
+    fn wants(&self, file: &File) -> Result<bool> {
+        self.reader(file.layout)?.wants(file)
+    }
+
+    pub fn read_opened(&self, piece: &Piece, opened: Opened) -> Result<Batches> {
+        let TableSource { listing, surroundings, rows_per_file, .. } = &self.source;
+        let file = &listing.files[piece.file];
+        let (layout, reader) = (&listing.layouts[file.layout], self.reader(file.layout)?.clone());
+        let source = Metered::new(opened, &piece.range, surroundings.progress.clone());
         let spec = ScanSpec { filters: Narrowed::best_first(&reader.early_filters), ..reader.spec.clone() };
         let batches =
             layout.format.open(Split { source: Arc::new(source), range: piece.range.clone() }, &spec)?;

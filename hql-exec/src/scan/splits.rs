@@ -17,6 +17,9 @@ const SMALL_INPUT: u64 = 2 << 20;
 const SPLITS_PER_THREAD: u64 = 16;
 const SPLIT_SIZES: Range<u64> = 1 << 20..8 << 20;
 
+/// A remote file is cut every so many bytes, however many threads there are: each split costs a request.
+pub(super) const REMOTE_SPLIT: u64 = 64 << 20;
+
 /// A piece of work: the rows that start in a range of one of the listed files.
 #[derive(Clone, Debug)]
 pub(super) struct Piece {
@@ -34,6 +37,7 @@ impl Piece {
 pub(super) fn cut(source: &TableSource, size: u64) -> impl Iterator<Item = Piece> {
     source.listing.files.iter().enumerate().flat_map(move |(number, file)| {
         let format = &source.listing.layouts[file.layout].format;
+        let size = if file.location.is_remote() { REMOTE_SPLIT } else { size };
         let can_split = file.length > size
             && source.rows_per_file.is_none()
             && format.is_splittable(file.location.name());

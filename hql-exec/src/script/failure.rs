@@ -65,7 +65,8 @@ impl Place {
             None => format!("{}{head}", earlier.rsplit('\n').next().unwrap_or_default()),
         };
         let column = before.chars().count() + 1;
-        let excerpt = span.map(|span| {
+        let whole_line = format!("{before}{}", tail.lines().next().unwrap_or_default());
+        let excerpt = span.filter(|_| crate::hide_secrets(&whole_line) == whole_line).map(|span| {
             let after = tail.lines().next().unwrap_or_default();
             let marked = after.char_indices().take_while(|(at, _)| span.start + at < span.end).count();
             let cut = column.saturating_sub(CONTEXT + 1);

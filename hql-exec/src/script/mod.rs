@@ -158,7 +158,7 @@ impl<'a> Run<'a> {
             Err(error) => (error, piece.text.into()),
             Ok(sql) => {
                 let statement = self.session.prepare(&sql);
-                self.listener.starting(self.session, &sql.text);
+                self.listener.starting(self.session, &crate::hide_secrets(&sql.text));
                 match statement.and_then(|statement| guarded(|| self.statement(statement))) {
                     Ok(ending) => return ending,
                     Err(error) => (error, sql.text),

@@ -115,6 +115,9 @@ impl Session {
         let help = match name.split_once(':') {
             None if self.settings.is_set(name) => format!("{name} is a setting: write ${{hiveconf:{name}}}"),
             Some(("env", name)) => format!("export {name} before starting hql"),
+            Some(("hiveconf", name)) if crate::settings::is_secret(name) => {
+                "a credential is never filled in".into()
+            }
             Some(("hiveconf", name)) => format!("define it with --hiveconf {name}=VALUE or SET {name}=VALUE"),
             Some(("system", _)) => format!("define it with SET {name}=VALUE"),
             _ => {
@@ -130,6 +133,7 @@ impl Session {
     pub(crate) fn run(&mut self, statement: &Statement) -> Result<Output> {
         self.cancellation.check()?;
         self.check_statement(statement)?;
+        self.catalog.reconnect()?;
         let ending = EndOfStatement(self.warnings.clone());
         match guarded(|| self.with_locks(statement, |session| session.dispatch(statement)))
             .map_err(suggest_mount)?

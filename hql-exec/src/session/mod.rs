@@ -10,6 +10,7 @@ mod reach;
 mod scratch;
 mod signals;
 mod variables;
+mod warehouse;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -33,9 +34,6 @@ pub use self::signals::{Cancellation, Progress, Signals, Warnings};
 use self::variables::Variables;
 use crate::paths::Resolver;
 use crate::{Error, Mount, PathKind, Result, Settings};
-
-/// The embedded catalog, inside the warehouse. Hadoop's tools pass over names that start with a dot.
-const CATALOG_FILE: &str = ".hql-catalog.db";
 
 /// Runs statements, one at a time, on a warehouse. Many sessions, in one process or in many, may
 /// share a warehouse.
@@ -76,13 +74,12 @@ impl Session {
     }
 
     /// Opens a session as `options` say.
-    pub fn with_options(options: Options) -> Result<Self> {
+    pub fn with_options(mut options: Options) -> Result<Self> {
         let user = options::user_name();
         let mut variables = Variables::new(&options.variables, &user);
         let mut settings = variables.expand_places(options.settings.clone())?;
-        let warehouse = options.find_warehouse(&settings, &user)?;
-        options.store.create_folder(&warehouse).map_err(|error| crate::paths::suggest_mount(error.into()))?;
-        let catalog = Catalog::open(Path::new(warehouse.join(CATALOG_FILE).as_str()))?;
+        options.store.configure(settings.of_stores());
+        let (catalog, warehouse) = options.open_catalog(&settings, &user)?;
         settings.set("hive.metastore.warehouse.dir", warehouse.as_str())?;
         let scratch = Scratch::new(&settings, &user);
         scratch.sweep();
@@ -240,6 +237,7 @@ impl Session {
                 self.scratch = Arc::new(Scratch::new(&self.settings, &options::user_name()));
                 self.engine.take();
             }
+            _ if crate::settings::is_of_a_store(name) => self.store.configure(self.settings.of_stores()),
             _ if name.starts_with("hql.") => drop(self.engine.take()),
             _ => {}
         }

@@ -3,17 +3,21 @@
 use std::env;
 use std::path::Path;
 
+use hql_catalog::{Catalog, CatalogUrl};
 use hql_storage::{Location, Store};
 
+use super::warehouse;
 use crate::paths::Resolver;
 use crate::{Confinement, Error, Mount, PathKind, Result, Settings};
 
 /// What [`Session::with_options`](crate::Session::with_options) starts a session with.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// A local folder, or a location under a mount. With none, `hive.metastore.warehouse.dir` is used,
-    /// else a folder in the user's data directory.
+    /// A folder, which may be remote if the catalog is shared. With none, `hive.metastore.warehouse.dir` is
+    /// used, else the shared catalog's own, else a folder in the user's data directory.
     pub warehouse: Option<String>,
+    /// A catalog in PostgreSQL, in place of the one in the warehouse.
+    pub catalog: Option<CatalogUrl>,
     /// The configuration, which `RESET` also goes back to.
     pub settings: Settings,
     /// Values for `${name}` and `${hivevar:name}`.
@@ -41,6 +45,17 @@ impl Options {
         let mounted = self.mounts.iter().map(Mount::folder);
         let named = named.map(|folder| resolver.resolve(folder, PathKind::Default));
         named.chain(mounted.chain([warehouse]).cloned().map(Ok)).collect()
+    }
+
+    /// The catalog, and where its warehouse is.
+    pub(super) fn open_catalog(&self, settings: &Settings, user: &str) -> Result<(Catalog, Location)> {
+        let find = || self.find_warehouse(settings, user);
+        let Some(url) = &self.catalog else {
+            let warehouse = find()?;
+            return Ok((warehouse::open_embedded(&warehouse, &self.store)?, warehouse));
+        };
+        let is_chosen = self.warehouse.is_some() || settings.is_set("hive.metastore.warehouse.dir");
+        warehouse::open_shared(url, is_chosen.then(find).transpose()?, find, &self.store)
     }
 
     pub(super) fn find_warehouse(&self, settings: &Settings, user: &str) -> Result<Location> {

@@ -5,6 +5,7 @@ use std::env;
 
 use hql_storage::Location;
 
+use crate::settings::{is_secret, shown};
 use crate::{Error, Output, Result, Rows, Session, Settings};
 
 /// The `hivevar:` and `system:` name spaces. `hiveconf:` is the settings, and `env:` the environment.
@@ -42,16 +43,20 @@ impl Variables {
     pub fn lookup(&self, name: &str, settings: &Settings) -> Option<String> {
         match name.split_once(':') {
             Some(("hivevar", name)) => self.user.get(name).cloned(),
-            Some(("hiveconf" | "metaconf", name)) => settings.get(name).map(str::to_owned),
+            Some(("hiveconf" | "metaconf", name)) => {
+                settings.get(name).filter(|_| !is_secret(name)).map(str::to_owned)
+            }
             Some(("system", name)) => self.system.get(name).cloned(),
             Some(("env", name)) => env::var(name).ok().filter(|_| self.has_environment),
             _ => self.user.get(name).cloned(),
         }
     }
 
-    /// Fills in the variables, such as `${user.name}`, that `hive-site.xml` may use in the names of places.
+    /// Fills in the variables, such as `${user.name}`, that `hive-site.xml` may use in places and credentials.
     pub fn expand_places(&self, mut settings: Settings) -> Result<Settings> {
-        for name in ["fs.defaultFS", "hive.metastore.warehouse.dir", "hive.exec.scratchdir"] {
+        let secrets = settings.of_stores().into_keys().filter(|name| is_secret(name)).collect::<Vec<_>>();
+        let places = ["fs.defaultFS", "hive.metastore.warehouse.dir", "hive.exec.scratchdir"];
+        for name in places.into_iter().chain(secrets.iter().map(String::as_str)) {
             let Some(value) = settings.get(name).filter(|value| value.contains("${")) else { continue };
             let lookup = |name: &str| {
                 let spellings = [
@@ -102,15 +107,18 @@ impl Session {
     }
 
     pub(super) fn show_setting(&self, key: &str) -> Output {
-        let value =
-            self.settings.get(key).map(str::to_owned).or_else(|| self.variables.lookup(key, &self.settings));
+        let value = self
+            .settings
+            .get(key)
+            .map(|value| shown(key, value).to_owned())
+            .or_else(|| self.variables.lookup(key, &self.settings));
         lines([value.map_or_else(|| format!("{key} is undefined"), |value| format!("{key}={value}"))])
     }
 
     pub(super) fn show_settings(&self, with_defaults: bool) -> Output {
         let settings = if with_defaults { self.settings.all() } else { self.settings.changed().collect() };
         let settings = settings.into_iter().filter(|(name, _)| self.may_show_setting(name));
-        let settings = settings.map(|(name, value)| format!("{name}={value}"));
+        let settings = settings.map(|(name, value)| format!("{name}={}", shown(name, value)));
         let user = self.variables.user.iter().map(|(name, value)| format!("hivevar:{name}={value}"));
         let system = self.variables.system.iter().map(|(name, value)| format!("system:{name}={value}"));
         lines(settings.chain(user).chain(system))

@@ -110,6 +110,7 @@ pub(super) const KNOWN: &[Setting] = &[
     // Locks and the trash
     setting("hql.lock.timeout", Duration, "10m"),
     setting("hql.lock.idle.timeout", Duration, "30s"),
+    setting("hql.recovery.delay", Duration, "10s"),
     setting("hql.trash.age", Duration, "7d"),
     setting("hql.trash.size", Size, "10g"),
     // Guards for a shared cluster

@@ -1,6 +1,7 @@
 //! Hive's configuration, which `SET` changes.
 
 mod known;
+mod secrets;
 mod site;
 
 use std::collections::BTreeMap;
@@ -8,10 +9,13 @@ use std::time::Duration;
 
 use crate::{Error, Result};
 use known::Kind;
+use secrets::HIDDEN;
+pub use secrets::hide_secrets;
+pub(crate) use secrets::is_secret;
 
 /// A session's configuration. Any name may be set, as in Hive; those that hql acts on have a
 /// default, and their values are checked as they are set.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Settings {
     values: BTreeMap<String, String>,
 }
@@ -76,6 +80,12 @@ impl Settings {
         defaults.chain(self.changed()).collect()
     }
 
+    /// The settings that tell a [`Store`](hql_storage::Store) how to reach remote files.
+    pub fn of_stores(&self) -> hql_storage::Properties {
+        let of_stores = self.changed().filter(|(name, _)| is_of_a_store(name));
+        of_stores.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+    }
+
     /// Gives a setting the value that it has in `initial`.
     pub(crate) fn restore(&mut self, name: &str, initial: &Self) {
         match initial.values.get(name) {
@@ -83,6 +93,24 @@ impl Settings {
             None => self.values.remove(name),
         };
     }
+}
+
+impl std::fmt::Debug for Settings {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_map().entries(self.changed().map(|(name, value)| (name, shown(name, value)))).finish()
+    }
+}
+
+/// Whether a setting is for a remote store's client.
+pub(crate) fn is_of_a_store(name: &str) -> bool {
+    ["fs.", "dfs.", "google.cloud.", "hadoop.security.", "hadoop.rpc."]
+        .iter()
+        .any(|start| name.starts_with(start))
+}
+
+/// A setting's value as it may be shown.
+pub(crate) fn shown<'a>(name: &str, value: &'a str) -> &'a str {
+    if is_secret(name) { HIDDEN } else { value }
 }
 
 impl Kind {

@@ -1,4 +1,4 @@
-//! Reads `hive-site.xml`.
+//! Reads `hive-site.xml` and `core-site.xml`.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -7,14 +7,22 @@ use super::Settings;
 use crate::{Error, Result};
 
 impl Settings {
-    /// The settings in `hive-site.xml` of `$HIVE_CONF_DIR`, else of `$HIVE_HOME/conf`, if there is one.
+    /// The settings in `hive-site.xml` of `$HIVE_CONF_DIR`, else of `$HIVE_HOME/conf`, if there is one,
+    /// over those for cloud stores in `core-site.xml` of `$HADOOP_CONF_DIR`, else of `$HADOOP_HOME/etc/hadoop`.
     pub fn from_environment() -> Result<Self> {
-        let folders = [
-            env::var_os("HIVE_CONF_DIR").map(PathBuf::from),
-            env::var_os("HIVE_HOME").map(|home| Path::new(&home).join("conf")),
-        ];
-        let mut files = folders.into_iter().flatten().map(|folder| folder.join("hive-site.xml"));
-        files.find(|file| file.exists()).map_or(Ok(Self::default()), |file| Self::from_site_file(&file))
+        let read = |name: &str, own: &str, home: &str, inside: &str| {
+            let folders = [
+                env::var_os(own).map(PathBuf::from),
+                env::var_os(home).map(|home| Path::new(&home).join(inside)),
+            ];
+            let mut files = folders.into_iter().flatten().map(|folder| folder.join(name));
+            files.find(|file| file.exists()).map_or(Ok(Self::default()), |file| Self::from_site_file(&file))
+        };
+        let mut settings = read("core-site.xml", "HADOOP_CONF_DIR", "HADOOP_HOME", "etc/hadoop")?;
+        let clouds = ["fs.s3a.", "fs.gs.", "google.cloud.", "fs.azure."];
+        settings.values.retain(|name, _| clouds.iter().any(|start| name.starts_with(start)));
+        settings.values.extend(read("hive-site.xml", "HIVE_CONF_DIR", "HIVE_HOME", "conf")?.values);
+        Ok(settings)
     }
 
     /// The settings in a file of Hadoop's `<configuration>` format.

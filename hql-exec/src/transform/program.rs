@@ -55,7 +55,10 @@ impl Session {
             );
         }
         // Hive shows a program its settings, but not the credentials of a file system.
-        let settings = self.settings().changed().filter(|(name, _)| !name.starts_with("fs."));
+        let settings = self
+            .settings()
+            .changed()
+            .filter(|(name, _)| !name.starts_with("fs.") && !crate::settings::is_secret(name));
         let variable = |name: &str| name.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
         let title = format!("TRANSFORM USING '{}'", clause.command);
         Ok(Program {

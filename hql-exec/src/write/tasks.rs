@@ -21,6 +21,9 @@ use crate::{Error, Result, Session, scan};
 /// An input of up to this many bytes keeps its order, at the price of being encoded on one core.
 const SMALL_INPUT: u64 = 32 << 20;
 
+/// To end a remote file is mostly to wait.
+const UPLOADS_AT_ONCE: usize = 16;
+
 /// A write whose rows have all been routed.
 pub(super) struct Routed {
     outputs: Arc<Outputs>,
@@ -82,7 +85,8 @@ impl Session {
     /// Writes what waits in the backlog, and ends every file.
     pub(super) fn finish_files(&self, Routed { outputs, backlog }: Routed) -> Result<Vec<StagedFile>> {
         let (all, next) = (Arc::new(outputs.all()), Arc::new(AtomicUsize::new(0)));
-        self.run_tasks((0..self.threads().min(all.len())).map(|_| {
+        let tasks = self.threads().max(if outputs.job.staging.is_remote() { UPLOADS_AT_ONCE } else { 1 });
+        self.run_tasks((0..tasks.min(all.len())).map(|_| {
             let (all, next, outputs, backlog) = (all.clone(), next.clone(), outputs.clone(), backlog.clone());
             async move {
                 while let Some(output) = all.get(next.fetch_add(1, Relaxed)) {

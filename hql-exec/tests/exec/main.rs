@@ -7,3 +7,4 @@ mod library;
 mod model;
 mod safety;
 mod scan;
+mod shared;

@@ -47,5 +47,6 @@ impl FileFormat {
 
 /// Copies text that starts with a byte order mark, as UTF-8.
 pub fn utf16_to_utf8(from: impl Read, mut to: impl Write) -> io::Result<()> {
-    io::copy(&mut DecodeReaderBytes::new(from), &mut to).map(drop)
+    io::copy(&mut DecodeReaderBytes::new(from), &mut to)?;
+    to.flush()
 }

@@ -22,7 +22,7 @@ pub use findings::{Finding, FindingKind, Findings};
 pub use fit::{Fit, Sample, utf16_to_utf8};
 pub use footers::Footers;
 pub(crate) use sieve::{RawRows, Sieve};
-pub use source::{MemorySource, Source, Split};
+pub use source::{Expected, MemorySource, Source, Split};
 pub use spec::{ColumnRanges, GroupFilter, RowFilter, ScanSpec};
 pub use writing::{BatchWriter, WriteSpec};
 

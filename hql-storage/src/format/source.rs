@@ -1,5 +1,6 @@
 //! The bytes that a format reads. Formats open no files: the caller brings them.
 
+use std::any::Any;
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,6 +17,24 @@ pub trait Source: Send + Sync {
 
     /// Reads from `offset` and returns how many bytes were read: 0 only at the end of the file.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
+
+    /// Says that these ranges will soon be read. A remote file starts to fetch them, in few requests.
+    fn expect(&self, _ranges: &mut dyn Iterator<Item = Range<u64>>) -> Expected {
+        Expected::default()
+    }
+}
+
+/// Keeps the bytes that were [expected](Source::expect) coming, and at hand, until it is dropped.
+#[derive(Default)]
+#[must_use]
+pub struct Expected {
+    _held: Option<Box<dyn Any + Send + Sync>>,
+}
+
+impl Expected {
+    pub(crate) fn holding(held: impl Any + Send + Sync) -> Self {
+        Self { _held: Some(Box::new(held)) }
+    }
 }
 
 /// A file held in memory.

@@ -94,6 +94,11 @@ impl ScanSpec {
         Arc::new(Schema::new(self.fields(&self.projection).chain(offsets).collect::<Vec<_>>()))
     }
 
+    /// The columns that are returned or tested, perhaps some twice.
+    pub(crate) fn columns_read(&self) -> impl Iterator<Item = usize> {
+        self.filters.iter().flat_map(|filter| filter.columns()).chain(&self.projection).copied()
+    }
+
     /// The schema of some of the columns, such as a filter's.
     pub fn schema_of(&self, indices: &[usize]) -> SchemaRef {
         Arc::new(Schema::new(self.fields(indices).collect::<Vec<_>>()))

@@ -40,6 +40,11 @@ impl Node {
         Self::parse(types, &mut 0, 0)
     }
 
+    /// Its own place in the footer's list, and those of all its parts.
+    pub(super) fn ids(&self) -> std::ops::Range<usize> {
+        self.id..self.children.last().map_or(self.id + 1, |last| last.ids().end)
+    }
+
     fn parse(types: &[Type], next_id: &mut usize, depth: usize) -> Result<Self, Fault> {
         let invalid = || Fault::damaged("its types are invalid");
         let id = *next_id;

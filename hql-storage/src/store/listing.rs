@@ -1,11 +1,12 @@
 //! Finding files: a table's data, and what a pattern matches.
 
+use std::collections::HashMap;
 use std::io;
 
 use glob::{MatchOptions, Pattern};
 use rayon::prelude::*;
 
-use super::{Entry, Store};
+use super::{Entry, Store, concurrently};
 use crate::{Error, Location, Result};
 
 /// The most patterns that the `{a,b}` choices of one glob may expand into.
@@ -14,11 +15,19 @@ const MOST_ALTERNATIVES: usize = 10_000;
 /// From this many entries, a folder is worth walking on several threads.
 const MANY_ENTRIES: usize = 64;
 
+/// How many objects a store lists in one reply.
+const PAGE: usize = 1000;
+
 impl Store {
     /// The data files of a table or partition, subfolders included, by name.
     ///
     /// Hidden names are not data. A missing folder has none, and a file is its own only one.
     pub fn data_files(&self, location: &Location) -> Result<Vec<Entry>> {
+        if let Some(mut listed) = self.data_files_at_once(location, &[location], usize::MAX)? {
+            let files = listed.pop().unwrap_or_default();
+            let own = if files.is_empty() { self.stat(location)?.filter(|own| !own.is_folder) } else { None };
+            return Ok(files.into_iter().chain(own).collect());
+        }
         let mut pending = match self.list(location) {
             Err(error) if is_not_a_folder(&error) => return Ok(Vec::from_iter(self.stat(location)?)),
             entries => entries?,
@@ -40,9 +49,74 @@ impl Store {
         Ok(files)
     }
 
+    /// The data files of each of a table's remote partitions, in few requests.
+    pub fn data_files_of_each(&self, folders: &[Location]) -> Result<Vec<Vec<Entry>>> {
+        let holds_all =
+            |above: &Location| folders.iter().all(|folder| folder.starts_with(above) && folder != above);
+        // One listing of all is quicker than one of each, unless the partitions that are left out are large.
+        let most = PAGE * folders.len().min(16 + folders.len() / 8);
+        if let [first, _, ..] = folders
+            && let Some(above) = first.ancestors().find(holds_all)
+            // It may be forbidden, and any other fault is met again.
+            && let Ok(Some(listed)) = self.data_files_at_once(&above, &Vec::from_iter(folders), most)
+        {
+            return Ok(listed);
+        }
+        concurrently(folders, |folder| self.data_files(folder))
+    }
+
+    /// The data files of each of `folders`, if one listing of the folder `above` them can tell.
+    fn data_files_at_once(
+        &self,
+        above: &Location,
+        folders: &[&Location],
+        most: usize,
+    ) -> Result<Option<Vec<Vec<Entry>>>> {
+        if self.renames_atomically(above) {
+            return Ok(None);
+        }
+        let mut files: HashMap<&Location, Vec<Entry>> =
+            folders.iter().map(|folder| (*folder, Vec::new())).collect();
+        let owners = |location: &Location, files: &HashMap<&Location, _>| {
+            let in_view = location.ancestors().take_while(|place| !place.is_hidden());
+            Vec::from_iter(
+                in_view.filter_map(|place| place.parent()).filter(|parent| files.contains_key(parent)),
+            )
+        };
+        let matters = |location: &Location| !owners(location, &files).is_empty();
+        let Some(entries) = self.list_deep(above, most, &matters)? else { return Ok(None) };
+        for entry in entries {
+            for owner in owners(&entry.location, &files) {
+                if !entry.is_folder {
+                    files.get_mut(&owner).into_iter().for_each(|files| files.push(entry.clone()));
+                } else if is_acid_folder(entry.location.name()) {
+                    return Err(Error::AcidLayout { path: entry.location.to_string() });
+                }
+            }
+        }
+        Ok(Some(folders.iter().map(|folder| files[folder].clone()).collect()))
+    }
+
+    /// In the order of [`Self::walk`].
+    fn list_deep(
+        &self,
+        folder: &Location,
+        most: usize,
+        matters: &dyn Fn(&Location) -> bool,
+    ) -> Result<Option<Vec<Entry>>> {
+        let mut entries = self.read("list", folder, |files| files.list_deep(folder, most, matters))?;
+        let by_parts =
+            |a: &Entry, b: &Entry| a.location.as_str().split('/').cmp(b.location.as_str().split('/'));
+        entries.iter_mut().for_each(|entries| entries.sort_unstable_by(by_parts));
+        Ok(entries)
+    }
+
     /// Every file and folder inside `folder`, at any depth and hidden or not, each folder before what it
     /// holds. Links to folders are not followed.
     pub fn walk(&self, folder: &Location) -> Result<Vec<Entry>> {
+        if let Some(entries) = self.list_deep(folder, usize::MAX, &|_| true)? {
+            return Ok(entries);
+        }
         let expand = |entry: Entry| {
             let inside =
                 if entry.is_folder && !entry.is_link { self.walk(&entry.location)? } else { Vec::new() };

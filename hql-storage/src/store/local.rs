@@ -42,7 +42,7 @@ impl FileSystem for LocalFiles {
         Ok(entries)
     }
 
-    fn open(&self, location: &Location) -> io::Result<Arc<dyn Source>> {
+    fn open(&self, location: &Location, _: Option<u64>) -> io::Result<Arc<dyn Source>> {
         let file = File::open(location.as_str())?;
         Ok(Arc::new(LocalFile { size: file.metadata()?.len(), file, location: location.clone() }))
     }
@@ -90,11 +90,6 @@ impl FileSystem for LocalFiles {
     fn sync_volume(&self, location: &Location) -> io::Result<bool> {
         rustix::fs::syncfs(File::open(location.as_str())?)?;
         Ok(true)
-    }
-
-    #[cfg(not(target_os = "linux"))]
-    fn sync_volume(&self, _: &Location) -> io::Result<bool> {
-        Ok(false)
     }
 
     fn volume(&self, location: &Location) -> io::Result<Volume> {

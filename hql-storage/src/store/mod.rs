@@ -2,14 +2,18 @@
 
 mod listing;
 mod local;
+mod remote;
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 use std::thread;
 use std::time::SystemTime;
 
 use self::local::LocalFiles;
-use crate::{Error, Location, Result, Source};
+use self::remote::Remotes;
+pub(crate) use self::remote::concurrently;
+use crate::{Error, Location, Properties, Result, Source};
 
 /// A file or a folder, as a listing finds it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,27 +30,63 @@ pub struct Entry {
     pub is_link: bool,
 }
 
+impl Entry {
+    /// A remote folder, which has no time of its own.
+    pub(crate) fn folder(location: Location) -> Self {
+        Self { location, size: 0, modified: SystemTime::UNIX_EPOCH, is_folder: true, is_link: false }
+    }
+}
+
 /// Tells file systems apart: a rename works only between places on the same one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Volume(u64);
 
 /// What a kind of storage has to provide. [`Store`] builds the rest on it, and names the file in errors.
-trait FileSystem: Sync {
+///
+/// The defaults suit a remote store, where what is written is durable, and there are no links.
+trait FileSystem: Send + Sync {
     fn stat(&self, location: &Location) -> io::Result<Entry>;
     fn list(&self, folder: &Location) -> io::Result<Vec<Entry>>;
-    fn open(&self, file: &Location) -> io::Result<Arc<dyn Source>>;
+    /// All that lies under a folder, in any order, if one listing tells it and there are under `most` files.
+    /// An empty folder that does not matter may be given as an empty file.
+    fn list_deep(
+        &self,
+        _: &Location,
+        _most: usize,
+        _matters: &dyn Fn(&Location) -> bool,
+    ) -> io::Result<Option<Vec<Entry>>> {
+        Ok(None)
+    }
+    fn open(&self, file: &Location, size: Option<u64>) -> io::Result<Arc<dyn Source>>;
     fn create(&self, file: &Location) -> io::Result<Box<dyn Write + Send>>;
     fn create_folder(&self, folder: &Location) -> io::Result<()>;
     fn copy(&self, from: &Location, to: &Location) -> io::Result<()>;
     fn rename(&self, from: &Location, to: &Location) -> io::Result<()>;
     fn remove(&self, location: &Location) -> io::Result<()>;
+    fn remove_file(&self, file: &Location) -> io::Result<()> {
+        self.remove(file)
+    }
     fn remove_empty_folder(&self, folder: &Location) -> io::Result<()>;
-    fn sync(&self, location: &Location) -> io::Result<()>;
+    /// Lets a folder of objects vanish once it holds nothing.
+    fn remove_marker(&self, _: &Location) -> io::Result<()> {
+        Ok(())
+    }
+    fn sync(&self, _: &Location) -> io::Result<()> {
+        Ok(())
+    }
     /// Makes everything on the volume of `location` durable, if the system can.
-    fn sync_volume(&self, location: &Location) -> io::Result<bool>;
-    fn volume(&self, location: &Location) -> io::Result<Volume>;
+    fn sync_volume(&self, _: &Location) -> io::Result<bool> {
+        Ok(false)
+    }
+    fn volume(&self, location: &Location) -> io::Result<Volume> {
+        let mut hasher = DefaultHasher::new();
+        remote::canonical(&location.root()).hash(&mut hasher);
+        Ok(Volume(hasher.finish()))
+    }
     fn is_writable(&self, folder: &Location) -> bool;
-    fn real_location(&self, location: &Location) -> io::Result<Location>;
+    fn real_location(&self, location: &Location) -> io::Result<Location> {
+        Ok(remote::canonical(location))
+    }
 }
 
 /// Called with the action and its place before each step that changes anything; an error fails the step.
@@ -59,6 +99,7 @@ const FILES_AT_ONCE: usize = 32;
 #[derive(Clone, Default)]
 pub struct Store {
     interceptor: Option<Arc<Interceptor>>,
+    remotes: Remotes,
 }
 
 impl std::fmt::Debug for Store {
@@ -72,7 +113,18 @@ impl Store {
     pub fn intercepted(
         interceptor: impl Fn(&'static str, &Location) -> io::Result<()> + Send + Sync + 'static,
     ) -> Self {
-        Self { interceptor: Some(Arc::new(interceptor)) }
+        Self { interceptor: Some(Arc::new(interceptor)), remotes: Remotes::default() }
+    }
+
+    /// Takes Hadoop's settings for remote stores, such as `fs.s3a.endpoint`, in place of any that it had.
+    pub fn configure(&mut self, settings: Properties) {
+        self.remotes.settings = Arc::new(settings);
+    }
+
+    /// Whether a rename at `location` is one step. In a store of objects it is a copy and a deletion for
+    /// each file, and gives the file a new time.
+    pub fn renames_atomically(&self, location: &Location) -> bool {
+        !remote::holds_objects(location)
     }
 
     /// Announces a step to the interceptor. Public for steps that the caller takes by other means.
@@ -93,23 +145,32 @@ impl Store {
 
     /// What a folder holds, hidden names included, by name. A missing folder holds nothing.
     pub fn list(&self, folder: &Location) -> Result<Vec<Entry>> {
-        let mut entries =
-            self.read("list", folder, |files| unless_missing(files.list(folder)))?.unwrap_or_default();
-        entries.sort_unstable_by(|a, b| a.location.cmp(&b.location));
+        Ok(self.list_if_present(folder)?.unwrap_or_default())
+    }
+
+    pub(crate) fn list_if_present(&self, folder: &Location) -> Result<Option<Vec<Entry>>> {
+        let mut entries = self.read("list", folder, |files| unless_missing(files.list(folder)))?;
+        entries.iter_mut().for_each(|entries| entries.sort_unstable_by(|a, b| a.location.cmp(&b.location)));
         Ok(entries)
     }
 
     /// Opens a file for reads at any offset.
     pub fn open(&self, file: &Location) -> Result<Arc<dyn Source>> {
-        self.read("open", file, |files| files.open(file))
+        self.read("open", file, |files| files.open(file, None))
+    }
+
+    /// Opens a file whose size a listing has given, which spares a remote store a request.
+    pub fn open_listed(&self, file: &Location, size: u64) -> Result<Arc<dyn Source>> {
+        self.read("open", file, |files| files.open(file, Some(size)))
     }
 
     /// Opens a file to be read from start to end, without a buffer.
     pub fn reader(&self, file: &Location) -> Result<impl Read + Send + use<>> {
-        Ok(Sequential { source: self.open(file)?, offset: 0 })
+        Ok(Sequential::new(self.open(file)?))
     }
 
-    /// Creates a file that must not exist, and its folder if need be. Writes are not buffered.
+    /// Creates a file that must not exist, and its folder if need be. Local writes are not buffered.
+    /// `flush` ends the file: a remote one appears only then.
     pub fn create(&self, file: &Location) -> Result<Box<dyn Write + Send>> {
         self.change("create", file, |files| with_parent(files, file, || files.create(file)))
     }
@@ -123,10 +184,7 @@ impl Store {
     pub fn copy(&self, from: &Location, to: &Location) -> Result<()> {
         let missing = || Error::io("copy", from, io::ErrorKind::NotFound.into());
         if !self.stat(from)?.ok_or_else(missing)?.is_folder {
-            file_system(to)?;
-            return self.change("copy", from, |files| {
-                with_parent(files, to, || files.copy(from, to)).map_err(|error| towards(to, error))
-            });
+            return self.copy_file(from, to);
         }
         if to.starts_with(from) {
             return Err(Error::InvalidLocation {
@@ -140,12 +198,45 @@ impl Store {
             .try_for_each(|entry| self.copy(&entry.location, &to.join(entry.location.name())))
     }
 
-    /// Moves a file or a folder, in one step, to a free place on its own [`Volume`]. Never replaces anything.
+    fn copy_file(&self, from: &Location, to: &Location) -> Result<()> {
+        if is_same_store(from, to) {
+            return self.change("copy", from, |files| {
+                with_parent(files, to, || files.copy(from, to)).map_err(|error| towards(to, error))
+            });
+        }
+        let copied = Sequential::new(self.open(from)?).copy_to(self.create(to)?);
+        copied.map_err(|error| Error::io("copy", from, towards(to, error)))
+    }
+
+    /// Moves a file or a folder to a free place on its own [`Volume`]. Never replaces anything.
     pub fn rename(&self, from: &Location, to: &Location) -> Result<()> {
-        file_system(to)?;
+        if self.renames_atomically(from) {
+            return self.rename_one(from, to);
+        }
+        let mut planner = crate::MovePlanner::new(self);
+        planner.rename(from, to.clone())?;
+        planner.finish().apply(self)
+    }
+
+    /// Moves one object, or anything where renames are atomic.
+    pub(crate) fn rename_one(&self, from: &Location, to: &Location) -> Result<()> {
+        if !is_same_store(from, to) {
+            return Err(Error::io("move", from, towards(to, io::ErrorKind::CrossesDevices.into())));
+        }
+        if !self.renames_atomically(from) {
+            return self.copy_file(from, to).and_then(|()| self.remove_file(from));
+        }
         self.change("move", from, |files| {
             with_parent(files, to, || files.rename(from, to)).map_err(|error| towards(to, error))
         })
+    }
+
+    pub(crate) fn remove_file(&self, file: &Location) -> Result<()> {
+        self.change("delete", file, |files| files.remove_file(file))
+    }
+
+    pub(crate) fn remove_marker(&self, folder: &Location) -> Result<()> {
+        self.change("delete", folder, |files| files.remove_marker(folder))
     }
 
     /// Deletes a file, or a folder with all that it holds, if it exists. Follows no link.
@@ -164,7 +255,7 @@ impl Store {
     /// Makes the contents of these files, and the names in these folders, survive a power cut.
     /// Those that are missing are skipped.
     pub fn sync<'a>(&self, locations: impl IntoIterator<Item = &'a Location>) -> Result<()> {
-        let mut locations: Vec<_> = locations.into_iter().collect();
+        let mut locations: Vec<_> = locations.into_iter().filter(|location| !location.is_remote()).collect();
         locations.iter().try_for_each(|location| self.announce("sync", location))?;
         if locations.len() > FILES_AT_ONCE {
             locations = self.sync_volumes(locations)?;
@@ -210,7 +301,7 @@ impl Store {
 
     /// Whether this process may create files in a folder that exists.
     pub fn is_writable(&self, folder: &Location) -> bool {
-        file_system(folder).is_ok_and(|files| files.is_writable(folder))
+        self.read("examine", folder, |files| Ok(files.is_writable(folder))).unwrap_or(false)
     }
 
     /// `location` with every link in it followed, whether or not its last parts exist.
@@ -228,7 +319,11 @@ impl Store {
         location: &Location,
         operation: impl FnOnce(&dyn FileSystem) -> io::Result<T>,
     ) -> Result<T> {
-        operation(file_system(location)?).map_err(|error| Error::io(action, location, error))
+        let outcome = match location.is_remote() {
+            false => operation(&LocalFiles),
+            true => self.remotes.client(location).and_then(|client| operation(&*client)),
+        };
+        outcome.map_err(|error| Error::io(action, location, error))
     }
 
     fn change<T>(
@@ -242,16 +337,8 @@ impl Store {
     }
 }
 
-/// Chooses the storage by the location's scheme.
-fn file_system(location: &Location) -> Result<&'static dyn FileSystem> {
-    match location.scheme() {
-        None => Ok(&LocalFiles),
-        Some(_) => {
-            let root = location.ancestors().last().unwrap_or_else(|| location.clone());
-            let root = root.as_str().trim_end_matches('/').to_owned();
-            Err(Error::RemoteStore { location: location.to_string(), root })
-        }
-    }
+fn is_same_store(one: &Location, other: &Location) -> bool {
+    remote::canonical(&one.root()) == remote::canonical(&other.root())
 }
 
 fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -287,6 +374,17 @@ fn towards(target: &Location, error: io::Error) -> io::Error {
 struct Sequential {
     source: Arc<dyn Source>,
     offset: u64,
+}
+
+impl Sequential {
+    fn new(source: Arc<dyn Source>) -> Self {
+        Self { source, offset: 0 }
+    }
+
+    fn copy_to(self, mut file: Box<dyn Write + Send>) -> io::Result<()> {
+        io::copy(&mut io::BufReader::with_capacity(1 << 20, self), &mut file)?;
+        file.flush()
+    }
 }
 
 impl Read for Sequential {

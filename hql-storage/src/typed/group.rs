@@ -81,7 +81,7 @@ impl<C: Cursor> GroupReader<C> {
         mut open: impl FnMut(usize) -> Result<C, Fault>,
     ) -> Result<Self, Fault> {
         let mut columns = BTreeMap::new();
-        for &column in spec.filters.iter().flat_map(|filter| filter.columns()).chain(&spec.projection) {
+        for column in spec.columns_read() {
             if let (Entry::Vacant(entry), 1..) = (columns.entry(column), rows) {
                 entry.insert(open(column)?);
             }

@@ -77,7 +77,7 @@ fn what_cannot_be_read_is_refused_by_name() {
         refusal(files.at("t"))
             .contains("delta_0000001_0000001_0000: base_ and delta_ folders are Hive's ACID")
     );
-    assert!(refusal(Location::parse("s3a://bucket/t").unwrap()).contains("--mount s3a://bucket=DIR"));
+    assert!(refusal(Location::parse("ftp://host/t").unwrap()).contains("--mount ftp://host=DIR"));
 
     std::os::unix::fs::symlink(".", files.at("looped/again").as_str()).unwrap();
     assert!(refusal(files.at("looped")).contains("looped/again"));

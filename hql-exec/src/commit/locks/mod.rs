@@ -7,14 +7,14 @@ mod queue;
 mod scope;
 mod show;
 
-use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use self::queue::{Queue, Queued, Request, State};
+use hql_catalog::Sharing;
+
+use self::queue::{Filed, LOCKS, Queue, Queued, Request, State};
 pub(super) use self::scope::{Mode, Scope, names, overlap};
-use super::lease::{Lease, in_new_folder, was_locked};
+use super::lease::{Board, Turn};
 use super::statement::Running;
 use crate::{Error, Result, Session};
 
@@ -36,10 +36,7 @@ pub(super) struct Lock {
 
 #[derive(Debug)]
 enum Hold {
-    Queued {
-        ticket: u64,
-        lease: Lease,
-    },
+    Queued(Filed),
     /// Keeps all commits out.
     NoCommits {
         _turn: Turn,
@@ -62,32 +59,14 @@ impl Lock {
     }
 
     fn mark(&self, state: State) {
-        if let Hold::Queued { lease, .. } = &self.hold {
+        if let Hold::Queued(filed) = &self.hold {
             // The lock holds in either state.
-            let _ = state.write(lease);
+            let _ = filed.mark(state);
         }
     }
 
     fn ticket(&self) -> Option<u64> {
-        if let Hold::Queued { ticket, .. } = self.hold { Some(ticket) } else { None }
-    }
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        if let Hold::Queued { lease, .. } = &self.hold {
-            lease.end();
-        }
-    }
-}
-
-/// A plain lock on a file, for work that is soon over.
-#[derive(Debug)]
-pub(super) struct Turn(File);
-
-impl Drop for Turn {
-    fn drop(&mut self) {
-        let _ = self.0.unlock();
+        if let Hold::Queued(filed) = &self.hold { Some(filed.ticket) } else { None }
     }
 }
 
@@ -110,7 +89,7 @@ impl Session {
         loop {
             let recovered = self.intents()?;
             self.recover(&scopes)?;
-            let turn = match self.take_turn("commit", File::try_lock_shared) {
+            let turn = match self.take_turn("commit", Sharing::Shared) {
                 // Nothing was ever committed in this place.
                 Err(error) if cannot_write(&error) => return Ok(None),
                 turn => turn?,
@@ -123,12 +102,11 @@ impl Session {
 
     /// Waits until no other statement is committing or recovering, and keeps it so.
     pub(super) fn lock_commits(&self) -> Result<Turn> {
-        self.take_turn("commit", File::try_lock)
+        self.take_turn("commit", Sharing::Alone)
     }
 
     fn queue_for(&self, running: &Running, mode: Mode, scopes: Vec<Scope>) -> Result<Lock> {
-        let folder = self.locks_folder();
-        let failed = |error| Error::io(&folder, error);
+        let board = self.board();
         let held: Vec<_> = running.reads.iter().filter_map(Lock::ticket).collect();
 
         let (mut turn, mut queue) = self.read_queue()?;
@@ -137,22 +115,20 @@ impl Session {
             mode,
             scopes: scopes.clone(),
             process: std::process::id(),
+            machine: matches!(board, Board::Catalog(_)).then(machine_name),
             user: self.user().to_owned(),
             statement: running.text.clone(),
             since: super::now(),
         };
-        let lease = request.file(&folder).map_err(failed)?;
-        let lock = Lock { scopes, hold: Hold::Queued { ticket: request.ticket, lease } };
+        let filed = request.file(&board)?;
 
         // The clock starts again whenever the queue moves: a long queue is no reason to fail.
         let mut clock: Option<(u64, Instant)> = None;
         loop {
             let blockers = queue.blockers(&request, &held);
             let (Some(first), Some(last)) = (blockers.first(), blockers.last()) else {
-                if let Hold::Queued { lease, .. } = &lock.hold {
-                    State::Held.write(lease).map_err(failed)?;
-                }
-                return Ok(lock);
+                filed.mark(State::Held)?;
+                return Ok(Lock { scopes, hold: Hold::Queued(filed) });
             };
             drop(turn);
             clock.take_if(|(ticket, _)| *ticket != first.request.ticket);
@@ -160,7 +136,7 @@ impl Session {
             let longest_idle =
                 blockers.iter().filter(|blocker| blocker.is_stalled()).max_by_key(|blocker| blocker.idle);
             self.check_wait(&request, longest_idle.unwrap_or(first), since.elapsed())?;
-            self.poll(LOOK_AGAIN, || last.lease.is_over().map_err(failed))?;
+            self.poll(LOOK_AGAIN, || board.is_over(LOCKS, &last.lease))?;
             (turn, queue) = self.read_queue()?;
         }
     }
@@ -185,32 +161,32 @@ impl Session {
     }
 
     fn read_queue(&self) -> Result<(Turn, Queue)> {
-        let turn = self.take_turn("queue", File::try_lock)?;
-        let folder = self.locks_folder();
-        Ok((turn, Queue::read(&folder).map_err(|error| Error::io(folder, error))?))
+        let turn = self.take_turn("queue", Sharing::Alone)?;
+        Ok((turn, Queue::read(&self.board())?))
     }
 
-    fn take_turn(&self, name: &str, try_lock: fn(&File) -> Result<(), TryLockError>) -> Result<Turn> {
-        let path = self.locks_folder().join(name);
-        let failed = |error| Error::io(&path, error);
-        let file = in_new_folder(&path, || File::options().append(true).create(true).open(&path))
-            .or_else(|error| File::open(&path).map_err(|_| error))
-            .map_err(failed)?;
-        let attempt = || was_locked(try_lock(&file)).map_err(failed);
+    fn take_turn(&self, name: &'static str, sharing: Sharing) -> Result<Turn> {
+        let (board, mut turn) = (self.board(), None);
+        let mut attempt = || {
+            turn = board.try_turn(name, sharing)?;
+            Ok(turn.is_some())
+        };
         let limit = self.lock_timeout(TIMEOUT).max(QUIET_WAIT);
-        if !self.poll(QUIET_WAIT, attempt)? {
-            let holder = format!("the process that has locked {}", path.display());
-            self.warn(format!("Waiting up to {limit:?} for {holder}"));
-            if !self.poll(limit - QUIET_WAIT, attempt)? {
-                return Err(Error::LockTimeout { scopes: "the warehouse".into(), holder, waited: limit });
-            }
+        let holder = || format!("the process that has locked {}", board.turn_name(name));
+        if !self.poll(QUIET_WAIT, &mut attempt)? {
+            self.warn(format!("Waiting up to {limit:?} for {}", holder()));
+            self.poll(limit - QUIET_WAIT, &mut attempt)?;
         }
-        Ok(Turn(file))
+        turn.ok_or_else(|| Error::LockTimeout {
+            scopes: "the warehouse".into(),
+            holder: holder(),
+            waited: limit,
+        })
     }
 
     /// Asks until the answer is yes or the time is up, less often as time passes. The system's own wait for
     /// a lock can be neither timed nor cancelled.
-    fn poll(&self, limit: Duration, is_ready: impl Fn() -> Result<bool>) -> Result<bool> {
+    fn poll(&self, limit: Duration, mut is_ready: impl FnMut() -> Result<bool>) -> Result<bool> {
         let start = Instant::now();
         while !is_ready()? {
             self.cancellation().check()?;
@@ -227,21 +203,26 @@ impl Session {
     fn lock_timeout(&self, setting: &str) -> Duration {
         self.settings().duration(setting).unwrap_or_default()
     }
-
-    fn locks_folder(&self) -> PathBuf {
-        self.state_folder().join("locks").as_str().into()
-    }
 }
 
 fn describe(blocker: &Queued) -> String {
-    let Request { process, user, statement, .. } = &blocker.request;
+    let Request { process, machine, user, statement, .. } = &blocker.request;
+    let machine = machine.as_ref().map(|name| format!(" on {name}")).unwrap_or_default();
     let stalled = if blocker.is_stalled() { ", whose output is not being read" } else { "" };
-    format!("process {process} of {user}, running \"{statement}\"{stalled}")
+    format!("process {process}{machine} of {user}, running \"{statement}\"{stalled}")
+}
+
+fn machine_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
 }
 
 fn cannot_write(error: &Error) -> bool {
-    matches!(error.kind(), Error::Io { source, .. } if matches!(
-        source.kind(),
-        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem | ErrorKind::StorageFull | ErrorKind::QuotaExceeded
-    ))
+    use ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+    match error.kind() {
+        Error::Io { source, .. } => {
+            matches!(source.kind(), PermissionDenied | ReadOnlyFilesystem | StorageFull | QuotaExceeded)
+        }
+        Error::Catalog(error) => matches!(**error, hql_catalog::Error::Denied { .. }),
+        _ => false,
+    }
 }

@@ -1,20 +1,17 @@
-//! The requests for locks on a warehouse, as files, and the rule for who goes next.
+//! The requests for locks on a warehouse, and the rule for who goes next.
 //!
-//! Each request is a lease, `.hql/locks/<ticket>.lock`, that holds one byte of [`State`] and then a
-//! [`Request`] as JSON. Requests are added and granted by one process at a time.
+//! Each request is a lease, named by its ticket, that holds one byte of [`State`] and then a [`Request`] as
+//! JSON. Requests are added and granted by one process at a time.
 
-use std::fs;
-use std::io;
-use std::os::unix::fs::FileExt;
-use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Mode, Scope, overlap};
-use crate::commit::lease::{Lease, Seen};
+use crate::commit::lease::{Board, Kind, Lease, Seen};
+use crate::{Error, Result};
 
-const SUFFIX: &str = ".lock";
+pub(super) const LOCKS: Kind = Kind { folder: "locks", suffix: ".lock" };
 
 /// How long a result may go unread before new readers stop queuing behind a commit that waits for it.
 const STALLED_AFTER: Duration = Duration::from_secs(1);
@@ -27,6 +24,9 @@ pub(super) struct Request {
     pub mode: Mode,
     pub scopes: Vec<Scope>,
     pub process: u32,
+    /// Where the process runs, if the catalog is shared.
+    #[serde(default)]
+    pub machine: Option<String>,
     pub user: String,
     pub statement: String,
     /// Seconds since the epoch.
@@ -35,11 +35,10 @@ pub(super) struct Request {
 
 impl Request {
     /// Puts the request in the queue, waiting.
-    pub fn file(&self, folder: &Path) -> io::Result<Lease> {
-        let lease = Lease::take(&folder.join(format!("{}{SUFFIX}", self.ticket)))?;
-        let contents = [vec![State::Waiting as u8], serde_json::to_vec(self)?].concat();
-        lease.file.write_all_at(&contents, 0).inspect_err(|_| lease.end())?;
-        Ok(lease)
+    pub fn file(&self, board: &Board) -> Result<Filed> {
+        let request = serde_json::to_vec(self).map_err(|error| Error::internal(error.to_string()))?;
+        let lease = board.post(LOCKS, &self.ticket.to_string(), &State::Waiting.of(&request))?;
+        Ok(Filed { ticket: self.ticket, request, lease })
     }
 
     fn conflicts_with(&self, other: &Self) -> bool {
@@ -58,8 +57,28 @@ pub(super) enum State {
 }
 
 impl State {
-    pub fn write(self, lease: &Lease) -> io::Result<()> {
-        lease.file.write_all_at(&[self as u8], 0)
+    fn of(self, request: &[u8]) -> Vec<u8> {
+        [&[self as u8], request].concat()
+    }
+}
+
+/// A request of one's own, which leaves the queue when it is dropped.
+#[derive(Debug)]
+pub(super) struct Filed {
+    pub ticket: u64,
+    request: Vec<u8>,
+    lease: Lease,
+}
+
+impl Filed {
+    pub fn mark(&self, state: State) -> Result<()> {
+        self.lease.write(&state.of(&self.request))
+    }
+}
+
+impl Drop for Filed {
+    fn drop(&mut self) {
+        self.lease.end();
     }
 }
 
@@ -83,22 +102,21 @@ pub(super) struct Queue(pub Vec<Queued>);
 
 impl Queue {
     /// Reads the requests, and removes those of dead processes.
-    pub fn read(folder: &Path) -> io::Result<Self> {
+    pub fn read(board: &Board) -> Result<Self> {
         let mut queue = Vec::new();
-        for mut lease in Seen::all(folder, SUFFIX)? {
-            if lease.is_over()? {
-                let _ = fs::remove_file(&lease.path);
+        for lease in board.all(LOCKS)? {
+            if lease.is_over {
+                board.remove(LOCKS, &lease.name);
                 continue;
             }
-            let contents = lease.contents()?;
-            let Some((&state, request)) = contents.split_first() else { continue };
+            let Some((&state, request)) = lease.contents.split_first() else { continue };
             let state = [State::Waiting, State::Idle].into_iter().find(|known| *known as u8 == state);
             let state = state.unwrap_or(State::Held);
-            let idle = match state {
-                State::Idle => lease.file.metadata()?.modified()?.elapsed().unwrap_or_default(),
-                _ => Duration::ZERO,
-            };
-            queue.push(Queued { request: serde_json::from_slice(request)?, state, idle, lease });
+            let idle = if state == State::Idle { lease.age } else { Duration::ZERO };
+            let request = serde_json::from_slice(request).map_err(|error| {
+                Error::execution(format!("The request for lock {} is damaged: {error}", lease.name))
+            })?;
+            queue.push(Queued { request, state, idle, lease });
         }
         queue.sort_by_key(|queued| queued.request.ticket);
         Ok(Self(queue))

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use hql_catalog::{Edit, Partition, Table, TableName};
-use hql_storage::{Entry, Location};
+use hql_storage::{Entry, Location, Store};
 use serde::{Deserialize, Serialize};
 
 use super::change::Change;
@@ -22,6 +22,9 @@ use crate::{Error, Result, Session};
 
 const ENTRY: &str = "trash";
 const CONTENTS: &str = "trash contents";
+
+/// How many bytes at the end of an object stand for it.
+const ENDING: u64 = 1 << 20;
 
 /// One line of `SHOW TRASH`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -73,12 +76,29 @@ pub(super) struct AddedFile {
     location: Location,
     size: u64,
     modified: SystemTime,
+    /// A checksum of its end, in place of the time, where a move changes that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ending: Option<u32>,
 }
 
 impl AddedFile {
     /// The file `entry`, once it is at `location`.
-    pub fn of(entry: &Entry, location: Location) -> Self {
-        Self { location, size: entry.size, modified: entry.modified }
+    pub fn of(store: &Store, entry: &Entry, location: Location) -> Result<Self> {
+        if store.renames_atomically(&location) {
+            return Ok(Self { location, size: entry.size, modified: entry.modified, ending: None });
+        }
+        let (mut end, mut checksum) = (vec![0; entry.size.min(ENDING) as usize], flate2::Crc::new());
+        let read = store
+            .open_listed(&entry.location, entry.size)?
+            .read_at(entry.size.saturating_sub(ENDING), &mut end);
+        read.map_err(|error| Error::io(entry.location.as_str(), error))?;
+        checksum.update(&end);
+        Ok(Self {
+            location,
+            size: entry.size,
+            modified: SystemTime::UNIX_EPOCH,
+            ending: Some(checksum.sum()),
+        })
     }
 }
 

@@ -96,14 +96,18 @@ impl Session {
     /// Why the files cannot be put back as they were, if they cannot.
     fn obstacle(&self, removed: &Removed) -> Result<Option<String>> {
         let store = self.store();
-        for needed in removed.items.iter().map(|item| &item.trashed).chain(&removed.cleared) {
+        // A folder of objects may vanish by being empty.
+        let cleared = removed.cleared.iter().filter(|folder| store.renames_atomically(folder));
+        for needed in removed.items.iter().map(|item| &item.trashed).chain(cleared) {
             if !store.exists(needed)? {
                 return Ok(Some(format!("{needed} no longer exists")));
             }
         }
         for added in &removed.added {
             let found = store.stat(&added.location)?;
-            if found.is_none_or(|found| AddedFile::of(&found, added.location.clone()) != *added) {
+            let found =
+                found.map(|found| AddedFile::of(store, &found, added.location.clone())).transpose()?;
+            if found.as_ref() != Some(added) {
                 return Ok(Some(format!("its rows in {} have changed since", added.location)));
             }
         }

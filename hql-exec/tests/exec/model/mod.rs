@@ -6,7 +6,7 @@ mod steps;
 
 use std::collections::BTreeMap;
 
-use hql_exec::Session;
+use hql_exec::{Options, Session};
 use tempfile::TempDir;
 
 use steps::Model;
@@ -67,9 +67,8 @@ fn assert_holds(session: &mut Session, name: &str, table: &Table, history: &str)
     }
 }
 
-fn run(seed: u64) {
-    let warehouse = TempDir::new().unwrap();
-    let mut session = Session::open(warehouse.path()).unwrap();
+fn run(seed: u64, options: &Options) {
+    let mut session = Session::with_options(options.clone()).unwrap();
     let mut history = format!("-- seed {seed}\ncreate database other;\n");
     session.execute("create database other").unwrap();
     let mut model = Model::new(seed);
@@ -81,7 +80,7 @@ fn run(seed: u64) {
         drop(outcome);
         let reopens = number % 20 == 19;
         if reopens {
-            session = Session::open(warehouse.path()).unwrap();
+            session = Session::with_options(options.clone()).unwrap();
         }
         assert_lists(&mut session, &model.tables, &history);
         for (name, table) in model.tables.iter().filter(|(name, _)| reopens || step.sql.contains(*name)) {
@@ -94,5 +93,13 @@ fn run(seed: u64) {
 #[test]
 fn random_statements_agree_with_the_model() {
     let seeds = std::env::var("HQL_MODEL_SEEDS").map_or(3, |seeds| seeds.parse().unwrap());
-    (0..seeds).for_each(run);
+    for seed in 0..seeds {
+        let warehouse = TempDir::new().unwrap();
+        run(seed, &Options::new(warehouse.path()).unwrap());
+    }
+}
+
+#[test]
+fn they_agree_on_s3_and_postgresql_too() {
+    run(1000, &crate::shared::options());
 }

@@ -35,15 +35,16 @@ const DATABASE: &str =
     "create database d; create table d.t (n int); load data local inpath '${here}/in/*' into table d.t;";
 
 macro_rules! cases {
-    ($($name:ident: $($setup:expr),+ => $statement:literal;)*) => {$(
+    ($site:expr; $($name:ident: $($setup:expr),+ => $statement:literal;)*) => {$(
         #[test]
         fn $name() {
-            is_atomic(&[$($setup),+].concat(), $statement);
+            is_atomic($site, &[$($setup),+].concat(), $statement);
         }
     )*};
 }
 
 cases! {
+    Site::new;
     insert_into: PLAIN => "insert into t values (9)";
     insert_overwrite: PLAIN => "insert overwrite table t values (9)";
     insert_overwrite_on_another_file_system: FAR => "insert overwrite table t values (9)";
@@ -84,6 +85,22 @@ cases! {
     purge_trash: PLAIN, "drop table t" => "purge trash";
 }
 
+// Where nothing can be renamed, every move is a copy and a deletion, and a fault may fall between them.
+cases! {
+    Site::shared;
+    on_s3_insert_into: PLAIN => "insert into t values (9)";
+    on_s3_insert_overwrite_of_the_same_size: "create table t (n int); insert into t values (1)"
+        => "insert overwrite table t values (9)";
+    on_s3_insert_overwrite_partitions: PARTITIONED => "insert overwrite table t values (8, 2), (9, 3)";
+    on_s3_load_moving: "create table t (n int); dfs -put ${here}/in ${near}/landing"
+        => "load data inpath '${near}/landing' into table t";
+    on_s3_load_moving_from_this_machine: PLAIN => "load data inpath '${far}/in/c' overwrite into table t";
+    on_s3_update: TRANSACTIONAL => "update t set n = n + 1 where n < 3";
+    on_s3_rename_table: PARTITIONED => "alter table t rename to u";
+    on_s3_drop_table: PLAIN => "drop table t";
+    on_s3_undrop_table: PLAIN, "drop table t" => "undrop table t";
+}
+
 /// All that a user can see.
 #[derive(Debug, PartialEq)]
 struct State {
@@ -108,12 +125,11 @@ fn state(site: &Site, session: &mut Session) -> State {
         catalog.push(database);
     }
     catalog.push(format!("{} in the trash", run(session, "show trash").len()));
-    let trashed_files = site.hidden("trash").iter().filter(|name| site.path(name).is_file()).count();
+    let trashed_files = site.hidden_entries("trash").iter().filter(|(_, entry)| !entry.is_folder).count();
     State { catalog, files: site.files(), trashed_files }
 }
 
-fn prepare(setup: &str) -> (Site, Session) {
-    let site = Site::new();
+fn prepare(site: Site, setup: &str) -> (Site, Session) {
     site.write("in/a", "1\n2\n");
     site.write("in/b", "3\n4\n");
     site.write("linked/own", "7\n");
@@ -147,8 +163,10 @@ fn attempt(site: &Site, statement: &str, fault: Fault, step: usize) -> (bool, us
     (try_run(&mut session, statement).is_ok(), steps.load(Relaxed))
 }
 
-fn is_atomic(setup: &str, statement: &str) {
-    let (site, mut session) = prepare(setup);
+fn is_atomic(new_site: fn() -> Site, setup: &str, statement: &str) {
+    let (site, mut session) = prepare(new_site(), setup);
+    let faults = [Fault::IoError, Fault::Crash, Fault::FullDisk];
+    let faults = if site.near().is_remote() { &faults[..2] } else { &faults };
     let old = state(&site, &mut session);
     let (succeeded, steps) = attempt(&site, statement, Fault::IoError, usize::MAX);
     let new = state(&site, &mut session);
@@ -158,10 +176,8 @@ fn is_atomic(setup: &str, statement: &str) {
     // One site serves for as long as the statement leaves it as it was, so each attempt also shows that
     // the one before was cleared away.
     let mut unchanged = None;
-    for (step, fault) in
-        (0..steps).flat_map(|step| [Fault::IoError, Fault::Crash, Fault::FullDisk].map(|fault| (step, fault)))
-    {
-        let (site, mut bystander) = unchanged.take().unwrap_or_else(|| prepare(setup));
+    for (step, fault) in (0..steps).flat_map(|step| faults.iter().map(move |fault| (step, *fault))) {
+        let (site, mut bystander) = unchanged.take().unwrap_or_else(|| prepare(new_site(), setup));
         let place = format!("{fault:?} at step {step} of {steps}");
         let (succeeded, _) = attempt(&site, statement, fault, step);
         if !succeeded && fault != Fault::Crash {
@@ -194,9 +210,9 @@ fn is_atomic(setup: &str, statement: &str) {
 #[test]
 fn a_warehouse_that_was_moved_after_a_crash_recovers_in_its_new_place() {
     let statement = "insert overwrite table t values (9)";
-    let steps = attempt(&prepare(PLAIN).0, statement, Fault::IoError, usize::MAX).1;
+    let steps = attempt(&prepare(Site::new(), PLAIN).0, statement, Fault::IoError, usize::MAX).1;
     for step in 0..steps {
-        let (site, _) = prepare(PLAIN);
+        let (site, _) = prepare(Site::new(), PLAIN);
         let succeeded = attempt(&site, statement, Fault::Crash, step).0;
         std::fs::rename(site.path("warehouse"), site.path("moved")).unwrap();
         let sum = run(&mut Session::open(site.path("moved")).unwrap(), "select sum(n) from t");

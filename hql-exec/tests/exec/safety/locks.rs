@@ -7,8 +7,35 @@ use hql_exec::{Error, Output, Rows, Session};
 
 use super::{Site, assert_fails, run, try_run};
 
-fn site() -> (Site, Session) {
-    let site = Site::new();
+/// Runs each test with locks in files, and with locks in PostgreSQL.
+macro_rules! with_either_catalog {
+    ($($test:ident,)*) => {$(
+        mod $test {
+            #[test]
+            fn embedded() {
+                super::$test(super::Site::new());
+            }
+
+            #[test]
+            fn shared() {
+                super::$test(super::Site::shared());
+            }
+        }
+    )*};
+}
+
+with_either_catalog! {
+    a_reader_keeps_its_version_and_a_writer_says_whom_it_waited_for,
+    a_view_locks_the_tables_under_it,
+    a_stalled_reader_holds_up_neither_other_readers_nor_a_writer_for_ever,
+    writers_go_in_order_of_arrival_and_see_what_the_last_one_did,
+    a_wait_can_be_cancelled,
+    statements_that_cross_do_not_deadlock,
+    tables_that_share_a_folder_do_not_replace_each_others_files,
+    a_query_may_read_more_tables_than_it_takes_locks,
+}
+
+fn with_tables(site: Site) -> (Site, Session) {
     let mut session = site.session();
     run(&mut session, "create table a as select 1 as n; create table b as select 2 as n");
     (site, session)
@@ -31,9 +58,8 @@ fn await_lock(session: &mut Session, words: &str) {
     panic!("no lock with {words:?} in {:?}", run(session, "show locks"));
 }
 
-#[test]
-fn a_reader_keeps_its_version_and_a_writer_says_whom_it_waited_for() {
-    let (site, mut writer) = site();
+fn a_reader_keeps_its_version_and_a_writer_says_whom_it_waited_for(site: Site) {
+    let (site, mut writer) = with_tables(site);
     let rows = unread(&site, "select n from a");
     run(&mut writer, "set hql.lock.timeout=50ms; insert into b values (3)");
     let holder = format!("for default.a, behind process {}", std::process::id());
@@ -45,17 +71,15 @@ fn a_reader_keeps_its_version_and_a_writer_says_whom_it_waited_for() {
     assert_eq!(run(&mut writer, "insert overwrite table a values (9); select n from a"), ["9"]);
 }
 
-#[test]
-fn a_view_locks_the_tables_under_it() {
-    let (site, mut writer) = site();
+fn a_view_locks_the_tables_under_it(site: Site) {
+    let (site, mut writer) = with_tables(site);
     run(&mut writer, "create database d; create table d.t (n int); create view v as select * from d.t");
     let _rows = unread(&site, "select * from v");
     assert_fails(&mut writer, "set hql.lock.timeout=0; drop database d cascade", "cannot be acquired");
 }
 
-#[test]
-fn a_stalled_reader_holds_up_neither_other_readers_nor_a_writer_for_ever() {
-    let (site, mut session) = site();
+fn a_stalled_reader_holds_up_neither_other_readers_nor_a_writer_for_ever(site: Site) {
+    let (site, mut session) = with_tables(site);
     let rows = unread(&site, "select n from a");
     thread::scope(|scope| {
         scope.spawn(|| run(&mut site.session(), "insert into a values (5)"));
@@ -75,9 +99,8 @@ fn a_stalled_reader_holds_up_neither_other_readers_nor_a_writer_for_ever() {
     assert_eq!(run(&mut session, "select sum(n) from a"), ["6"]);
 }
 
-#[test]
-fn writers_go_in_order_of_arrival_and_see_what_the_last_one_did() {
-    let (site, mut session) = site();
+fn writers_go_in_order_of_arrival_and_see_what_the_last_one_did(site: Site) {
+    let (site, mut session) = with_tables(site);
     let rows = unread(&site, "select n from a");
     thread::scope(|scope| {
         for statement in [
@@ -94,9 +117,8 @@ fn writers_go_in_order_of_arrival_and_see_what_the_last_one_did() {
     assert_eq!(run(&mut session, "select m from a"), ["20"]);
 }
 
-#[test]
-fn a_wait_can_be_cancelled() {
-    let (site, mut writer) = site();
+fn a_wait_can_be_cancelled(site: Site) {
+    let (site, mut writer) = with_tables(site);
     let _rows = unread(&site, "select n from a");
     let cancellation = writer.cancellation().clone();
     thread::scope(|scope| {
@@ -108,9 +130,8 @@ fn a_wait_can_be_cancelled() {
     assert_eq!(run(&mut writer, "select n from a"), ["1"]);
 }
 
-#[test]
-fn statements_that_cross_do_not_deadlock() {
-    let (site, mut session) = site();
+fn statements_that_cross_do_not_deadlock(site: Site) {
+    let (site, mut session) = with_tables(site);
     let statements = [
         "insert into a select 0 from b limit 1",
         "insert into b select 0 from a limit 1",
@@ -127,22 +148,19 @@ fn statements_that_cross_do_not_deadlock() {
     assert_eq!(run(&mut session, "select count(*) from a union all select count(*) from b"), ["31", "31"]);
 }
 
-#[test]
-fn tables_that_share_a_folder_do_not_replace_each_others_files() {
-    let site = Site::new();
+fn tables_that_share_a_folder_do_not_replace_each_others_files(site: Site) {
     thread::scope(|scope| {
         for table in ["a", "b", "c"] {
             let mut session = site.session();
-            run(&mut session, &format!("create external table {table} (n int) location '${{here}}/shared'"));
+            run(&mut session, &format!("create external table {table} (n int) location '${{near}}/shared'"));
             scope.spawn(move || run(&mut session, &format!("insert into {table} values (1);").repeat(10)));
         }
     });
     assert_eq!(site.names("shared").len(), 30);
 }
 
-#[test]
-fn a_query_may_read_more_tables_than_it_takes_locks() {
-    let (site, mut session) = site();
+fn a_query_may_read_more_tables_than_it_takes_locks(site: Site) {
+    let (site, mut session) = with_tables(site);
     let tables = (0..70).map(|number| format!("t{number}"));
     run(
         &mut session,

@@ -9,10 +9,11 @@ mod writing;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::PathBuf;
 
 use hql_exec::{Options, Output, Result, Session};
-use hql_storage::{Location, Store};
+use hql_storage::{Entry, Location, Store};
 use tempfile::TempDir;
 
 /// A warehouse, with room beside it (`${here}`) and, where the machine has one, on another file system
@@ -20,13 +21,31 @@ use tempfile::TempDir;
 struct Site {
     here: TempDir,
     far: TempDir,
+    options: Options,
 }
 
 impl Site {
     fn new() -> Self {
         // The warehouse gets the file system in memory, where the many syncs of these tests cost nothing.
         let here = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
-        Self { here, far: tempfile::tempdir().unwrap() }
+        let options = Options::new(here.path().join("warehouse")).unwrap();
+        Self { here, far: tempfile::tempdir().unwrap(), options }
+    }
+
+    /// With the warehouse on S3, room beside it there (`${near}`), and the catalog in PostgreSQL.
+    fn shared() -> Self {
+        Self { options: crate::shared::options(), ..Self::new() }
+    }
+
+    /// The folder that holds the warehouse.
+    fn near(&self) -> Location {
+        Location::parse(self.options.warehouse.as_ref().unwrap()).unwrap().join("..")
+    }
+
+    fn store(&self) -> Store {
+        let mut store = self.options.store.clone();
+        store.configure(self.options.settings.of_stores());
+        store
     }
 
     /// The path of `name` beside the warehouse or, if it starts with `far/`, on the other file system.
@@ -41,22 +60,27 @@ impl Site {
     }
 
     fn session(&self) -> Session {
-        self.session_with(Store::default())
+        self.session_with(self.store())
     }
 
     fn session_with(&self, store: Store) -> Session {
         let variables = [("here", &self.here), ("far", &self.far)];
         let variables =
-            variables.map(|(name, folder)| (name.to_owned(), folder.path().display().to_string())).into();
-        Session::with_options(Options { store, variables, ..Options::new(self.path("warehouse")).unwrap() })
-            .unwrap()
+            variables.map(|(name, folder)| (name.to_owned(), folder.path().display().to_string()));
+        let variables = variables.into_iter().chain([("near".into(), self.near().to_string())]).collect();
+        Session::with_options(Options { store, variables, ..self.options.clone() }).unwrap()
     }
 
     /// The contents of every file in view.
     fn files(&self) -> BTreeMap<String, Vec<u8>> {
         let in_view =
-            self.everything().into_iter().filter(|name| !name.contains("/.") && self.path(name).is_file());
-        in_view.map(|name| (name.clone(), fs::read(self.path(&name)).unwrap())).collect()
+            self.everything().into_iter().filter(|(name, entry)| !name.contains("/.") && !entry.is_folder);
+        let read = |entry: Entry| {
+            let mut contents = Vec::new();
+            self.store().reader(&entry.location).unwrap().read_to_end(&mut contents).unwrap();
+            contents
+        };
+        in_view.map(|(name, entry)| (name, read(entry))).collect()
     }
 
     /// The names of the files in view under `folder`.
@@ -69,21 +93,30 @@ impl Site {
 
     /// What is in staging folders, or in the trash.
     fn hidden(&self, kind: &str) -> Vec<String> {
-        let marks = [format!(".hql/{kind}/"), format!(".hql-{kind}-")];
-        self.everything().into_iter().filter(|name| marks.iter().any(|mark| name.contains(mark))).collect()
+        self.hidden_entries(kind).into_iter().map(|(name, _)| name).collect()
     }
 
-    fn everything(&self) -> Vec<String> {
-        let under = |folder: &Path, prefix: &str| {
-            let root = Location::local(folder).unwrap();
-            let entries = Store::default().walk(&root).unwrap();
-            Vec::from_iter(
-                entries
-                    .iter()
-                    .map(|entry| format!("{prefix}{}", entry.location.strip_prefix(&root).unwrap())),
-            )
+    fn hidden_entries(&self, kind: &str) -> Vec<(String, Entry)> {
+        let marks = [format!(".hql/{kind}/"), format!(".hql-{kind}-")];
+        self.everything()
+            .into_iter()
+            .filter(|(name, _)| marks.iter().any(|mark| name.contains(mark)))
+            .collect()
+    }
+
+    fn everything(&self) -> Vec<(String, Entry)> {
+        let local = |folder: &TempDir| Location::local(folder.path()).unwrap();
+        let remote = Some((self.near(), "")).filter(|(near, _)| near.is_remote());
+        let under = |(root, prefix): (Location, &'static str)| {
+            let entries = self.store().walk(&root).unwrap().into_iter();
+            entries
+                .map(move |entry| (format!("{prefix}{}", entry.location.strip_prefix(&root).unwrap()), entry))
         };
-        [under(self.here.path(), ""), under(self.far.path(), "far/")].concat()
+        [(local(&self.here), ""), (local(&self.far), "far/")]
+            .into_iter()
+            .chain(remote)
+            .flat_map(under)
+            .collect()
     }
 }
 

@@ -47,7 +47,7 @@ pub(super) struct Footer {
 
 /// A file's bytes, and how they are compressed.
 pub(super) struct Stored {
-    source: Arc<dyn Source>,
+    pub source: Arc<dyn Source>,
     /// The end of the file, which has been read already.
     end: Bytes,
     compression: Option<Compression>,

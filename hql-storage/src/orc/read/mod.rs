@@ -53,7 +53,7 @@ impl OrcFormat {
 }
 
 fn open_stripe(file: &Arc<File>, index: usize, spec: &ScanSpec) -> Result<GroupReader<ColumnReader>, Fault> {
-    let stripe = Arc::new(Stripe::open(file.clone(), index)?);
+    let stripe = Arc::new(Stripe::open(file.clone(), index, spec)?);
     let offset = file.tail.footer.stripes[index].offset();
     let reader =
         GroupReader::new(spec, stripe.rows, offset, |column| Ok(ColumnReader::new(&stripe, spec, column)))?;

@@ -11,9 +11,9 @@ use orc_rust::proto::{ColumnEncoding, RowIndex, RowIndexEntry, StripeFooter};
 use super::bytes::Bits;
 use super::file::File;
 use super::input::Input;
-use crate::Error;
 use crate::typed::Fault;
 use crate::value::parse_zone;
+use crate::{Error, Expected, ScanSpec};
 
 /// The most rows that are decoded at a time. A group of the usual size is one block.
 const BLOCK_ROWS: usize = 10_240;
@@ -28,10 +28,11 @@ pub(super) struct Stripe {
     /// By column and kind.
     streams: HashMap<(usize, i32), Range<u64>>,
     indexes: Vec<OnceLock<Option<RowIndex>>>,
+    _expected: Expected,
 }
 
 impl Stripe {
-    pub(super) fn open(file: Arc<File>, index: usize) -> Result<Self, Fault> {
+    pub(super) fn open(file: Arc<File>, index: usize, spec: &ScanSpec) -> Result<Self, Fault> {
         let place = &file.tail.footer.stripes[index];
         let end = place.offset().saturating_add(place.index_length()).saturating_add(place.data_length());
         let footer: StripeFooter = file.stored.message(end..end.saturating_add(place.footer_length()))?;
@@ -45,7 +46,13 @@ impl Stripe {
             return Err(Fault::damaged("the streams of a stripe are longer than it"));
         }
         let rows = place.number_of_rows() as usize;
+        let is_read = |id: &usize| {
+            spec.columns_read().any(|column| file.field(column).is_some_and(|node| node.ids().contains(id)))
+        };
+        let wanted = streams.iter().filter(|((id, _), _)| is_read(id));
+        let expected = file.stored.source.expect(&mut wanted.map(|(_, range)| range.clone()));
         let stripe = Self {
+            _expected: expected,
             rows,
             stride: match file.tail.footer.row_index_stride {
                 0 => rows.max(1),

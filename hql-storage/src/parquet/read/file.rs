@@ -78,6 +78,16 @@ impl File {
         groups.filter(|(_, group)| is_ours(group)).map(|(index, _)| index).collect()
     }
 
+    /// Where the column chunks are that a scan reads of a row group, but for those read with the footer.
+    pub(super) fn chunks(&self, group: usize, spec: &ScanSpec) -> impl Iterator<Item = Range<u64>> {
+        let leaves =
+            spec.columns_read().filter_map(|column| self.field(column)).flat_map(|field| field.leaves);
+        let chunks = leaves.filter_map(move |leaf| self.metadata.row_group(group).columns().get(leaf));
+        let ranges =
+            chunks.map(|chunk| (chunk_start(chunk).max(0) as u64, chunk.compressed_size().max(0) as u64));
+        ranges.filter(|(start, _)| *start < self.tail.start).map(|(start, length)| start..start + length)
+    }
+
     /// Reads a whole column chunk, to be decompressed a page at a time.
     pub(super) fn pages(&self, group: usize, leaf: usize) -> Result<Box<dyn PageReader>, Fault> {
         let group = self.metadata.row_group(group);

@@ -25,6 +25,18 @@ pub fn conda(name: &str, packages: &[&str]) -> PathBuf {
     })
 }
 
+/// Installs Debian's packages for the whole system, which takes root.
+pub fn debian(packages: &[&str]) {
+    let apt = |verb: &str| {
+        let mut apt = Command::new("apt-get");
+        apt.args(["-o", "DPkg::Lock::Timeout=600", "-qy", "--no-install-recommends", verb]);
+        apt.env("DEBIAN_FRONTEND", "noninteractive");
+        apt
+    };
+    run(&mut apt("update"));
+    run(apt("install").args(packages));
+}
+
 /// Runs a program that must succeed.
 #[track_caller]
 pub fn run(command: &mut Command) {

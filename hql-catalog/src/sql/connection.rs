@@ -1,0 +1,132 @@
+//! One way to run statements and read rows, over either engine. Knows no table of the catalog.
+
+use std::path::Path;
+
+use super::postgres::{self, Postgres};
+use super::sqlite::{self, Sqlite};
+use crate::Result;
+
+/// What a transaction may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    /// Reads one version.
+    Read,
+    /// Writes, alone.
+    Write,
+    /// Writes, alone, and then rolls back.
+    Trial,
+}
+
+/// A value that both engines take.
+pub(super) trait Param: rusqlite::ToSql + tokio_postgres::types::ToSql + Sync {}
+impl<T: rusqlite::ToSql + tokio_postgres::types::ToSql + Sync> Param for T {}
+
+/// The values of `$1`, `$2` and so on, which must first appear in that order.
+pub(super) type Params<'a> = &'a [&'a dyn Param];
+
+#[derive(Debug)]
+pub(crate) enum Connection {
+    Sqlite(Sqlite),
+    Postgres(Postgres),
+}
+
+impl Connection {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        Sqlite::open(path).map(Self::Sqlite)
+    }
+
+    /// Runs `work` in a transaction, which any error rolls back.
+    pub(crate) fn transaction<T>(&self, access: Access, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        match self {
+            Self::Sqlite(sqlite) => sqlite.transaction(access, work),
+            Self::Postgres(postgres) => postgres.transaction(access, work),
+        }
+    }
+
+    /// Runs a statement, and tells how many rows it changed.
+    pub(super) fn execute(&self, sql: &str, params: Params) -> Result<usize> {
+        Ok(self.execute_each(sql, &[params])?.into_iter().sum())
+    }
+
+    /// Runs a statement for each list of values, in one round trip. Tells how many rows each run changed.
+    pub(super) fn execute_each(&self, sql: &str, runs: &[Params]) -> Result<Vec<usize>> {
+        match self {
+            Self::Sqlite(sqlite) => runs.iter().map(|params| sqlite.execute(sql, params)).collect(),
+            Self::Postgres(postgres) => postgres.execute_each(sql, runs),
+        }
+    }
+
+    /// Runs a statement of the schema, which is written in SQLite's words.
+    pub(super) fn define(&self, sql: &str) -> Result<()> {
+        match self {
+            Self::Sqlite(sqlite) => sqlite.execute(sql, &[]).map(drop),
+            Self::Postgres(postgres) => postgres.define(sql),
+        }
+    }
+
+    /// Hands each row of a query to `visit`.
+    pub(super) fn visit(
+        &self,
+        sql: &str,
+        params: Params,
+        mut visit: impl FnMut(Row) -> Result<()>,
+    ) -> Result<()> {
+        match self {
+            Self::Sqlite(sqlite) => sqlite.visit(sql, params, |row| visit(Row::Sqlite(row))),
+            Self::Postgres(postgres) => postgres.visit(sql, params, |row| visit(Row::Postgres(row))),
+        }
+    }
+
+    /// What `read` makes of each row of a query.
+    pub(super) fn query<T>(
+        &self,
+        sql: &str,
+        params: Params,
+        read: impl Fn(Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        self.visit(sql, params, |row| read(row).map(|item| all.push(item)))?;
+        Ok(all)
+    }
+
+    pub(super) fn has_table(&self, name: &str) -> Result<bool> {
+        // A query, unlike a look at a cached schema, sees what another process has just created.
+        let sql = match self {
+            Self::Sqlite(_) => "SELECT 1 FROM sqlite_schema WHERE name = $1",
+            Self::Postgres(_) => {
+                "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = $1"
+            }
+        };
+        Ok(!self.query(sql, &[&name], |_| Ok(()))?.is_empty())
+    }
+}
+
+/// One row of a query. Columns count from 0.
+pub(super) enum Row<'a> {
+    Sqlite(sqlite::Row<'a>),
+    Postgres(postgres::Row<'a>),
+}
+
+impl Row<'_> {
+    pub(super) fn get<T>(&self, column: usize) -> Result<T>
+    where
+        T: rusqlite::types::FromSql + tokio_postgres::types::FromSqlOwned,
+    {
+        match self {
+            Self::Sqlite(row) => row.get(column),
+            Self::Postgres(row) => row.get(column),
+        }
+    }
+
+    /// The bytes of a text or binary value.
+    pub(super) fn bytes(&self, column: usize) -> Result<&[u8]> {
+        match self {
+            Self::Sqlite(row) => row.bytes(column),
+            Self::Postgres(row) => row.bytes(column),
+        }
+    }
+
+    pub(super) fn json<T: serde::de::DeserializeOwned>(&self, column: usize) -> Result<T> {
+        Ok(serde_json::from_slice(self.bytes(column)?)?)
+    }
+}

@@ -1,0 +1,199 @@
+//! The PostgreSQL engine: connecting, transactions and rows. Knows no table of the catalog.
+
+mod tls;
+mod url;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::error::Error as _;
+use std::pin::pin;
+use std::sync::OnceLock;
+use std::{fmt, io};
+
+use futures::{StreamExt, TryStreamExt};
+use tokio::runtime::Runtime;
+use tokio_postgres::error::SqlState;
+use tokio_postgres::types::{FromSql, ToSql, Type};
+use tokio_postgres::{Client, Statement};
+
+pub use self::url::CatalogUrl;
+use super::connection::{Access, Params};
+use crate::{Error, Result};
+
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+/// How many runs of a statement are sent before the first is answered.
+const PIPELINED: usize = 256;
+
+/// How the schema's words, which are SQLite's, are said here. Names must sort by their bytes in any database.
+const DIALECT: [(&str, &str); 4] =
+    [(" WITHOUT ROWID", ""), (" BLOB", " BYTEA"), (" INTEGER", " BIGINT"), (" TEXT", " TEXT COLLATE \"C\"")];
+
+pub(crate) struct Postgres {
+    client: Client,
+    url: CatalogUrl,
+    prepared: RefCell<HashMap<String, Statement>>,
+}
+
+impl Postgres {
+    pub(crate) fn connect(url: &CatalogUrl) -> Result<Self> {
+        let (config, trust) = (url.config.clone(), url.trust.clone());
+        let connect = async move {
+            let (client, connection) = config.connect(trust.connector()?).await?;
+            tokio::spawn(connection);
+            Ok::<_, Failure>(client)
+        };
+        let runtime = runtime().as_ref().map_err(|error| failure(url, error.to_string().into()))?;
+        let client = wait(runtime.spawn(connect)).unwrap_or_else(|panic| Err(panic.into()));
+        let client = client.map_err(|error| failure(url, error))?;
+        let postgres = Self { client, url: url.clone(), prepared: RefCell::default() };
+        // The server frees the locks of a machine that has been silent for a minute.
+        postgres.run(&format!(
+            "SET search_path = \"{}\"; SET default_transaction_isolation = 'read committed';
+             SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3",
+            url.schema
+        ))?;
+        Ok(postgres)
+    }
+
+    pub(crate) fn url(&self) -> &CatalogUrl {
+        &self.url
+    }
+
+    /// The catalog's own schema, whose name needs no quoting.
+    pub(super) fn schema(&self) -> &str {
+        &self.url.schema
+    }
+
+    pub(crate) fn is_lost(&self) -> bool {
+        self.client.is_closed()
+    }
+
+    pub(super) fn transaction<T>(&self, access: Access, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        /// Rolls back however the work is left, even by a panic.
+        struct Open<'a>(&'a Postgres);
+        impl Drop for Open<'_> {
+            fn drop(&mut self) {
+                let _ = self.0.run("ROLLBACK");
+            }
+        }
+
+        let open = Open(self);
+        self.run(&match access {
+            Access::Read => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY".into(),
+            Access::Write | Access::Trial => {
+                format!("BEGIN; SELECT pg_advisory_xact_lock(hashtextextended('{}', 0))", self.schema())
+            }
+        })?;
+        let result = work()?;
+        if access != Access::Trial {
+            std::mem::forget(open);
+            self.run("COMMIT")?;
+        }
+        Ok(result)
+    }
+
+    pub(super) fn define(&self, sql: &str) -> Result<()> {
+        self.run(&DIALECT.iter().fold(sql.to_owned(), |sql, (theirs, ours)| sql.replace(theirs, ours)))
+    }
+
+    /// Runs statements that take no values.
+    pub(super) fn run(&self, sql: &str) -> Result<()> {
+        self.checked(wait(self.client.batch_execute(sql)))
+    }
+
+    pub(super) fn execute_each(&self, sql: &str, runs: &[Params]) -> Result<Vec<usize>> {
+        let statement = self.prepare(sql)?;
+        let runs =
+            futures::stream::iter(runs).map(|params| self.client.execute_raw(&statement, values(params)));
+        self.checked(wait(runs.buffered(PIPELINED).map_ok(|changed| changed as usize).try_collect()))
+    }
+
+    pub(super) fn visit(
+        &self,
+        sql: &str,
+        params: Params,
+        mut visit: impl FnMut(Row) -> Result<()>,
+    ) -> Result<()> {
+        let statement = self.prepare(sql)?;
+        wait(async {
+            let mut rows = pin!(self.checked(self.client.query_raw(&statement, values(params)).await)?);
+            while let Some(row) = self.checked(rows.try_next().await)? {
+                visit(Row { row: &row, postgres: self })?;
+            }
+            Ok(())
+        })
+    }
+
+    fn prepare(&self, sql: &str) -> Result<Statement> {
+        if let Some(statement) = self.prepared.borrow().get(sql) {
+            return Ok(statement.clone());
+        }
+        let statement = self.checked(wait(self.client.prepare(sql)))?;
+        self.prepared.borrow_mut().insert(sql.to_owned(), statement.clone());
+        Ok(statement)
+    }
+
+    fn checked<T>(&self, result: Result<T, tokio_postgres::Error>) -> Result<T> {
+        result.map_err(|error| match error.code() {
+            Some(&SqlState::INSUFFICIENT_PRIVILEGE | &SqlState::READ_ONLY_SQL_TRANSACTION) => {
+                Error::Denied { url: self.url.to_string(), reason: reason(&error) }
+            }
+            _ => failure(&self.url, error.into()),
+        })
+    }
+}
+
+impl fmt::Debug for Postgres {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.url.fmt(formatter)
+    }
+}
+
+/// The thread that tends every connection of this process.
+fn runtime() -> &'static io::Result<Runtime> {
+    static RUNTIME: OnceLock<io::Result<Runtime>> = OnceLock::new();
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    RUNTIME.get_or_init(|| builder.worker_threads(1).thread_name("hql-catalog").enable_all().build())
+}
+
+/// Blocks any thread, be it another runtime's or none's.
+fn wait<T>(work: impl Future<Output = T>) -> T {
+    futures::executor::block_on(tokio::task::unconstrained(work))
+}
+
+fn values<'a>(params: Params<'a>) -> impl ExactSizeIterator<Item = &'a (dyn ToSql + Sync)> {
+    params.iter().map(|param| *param as &(dyn ToSql + Sync))
+}
+
+fn failure(url: &CatalogUrl, error: Failure) -> Error {
+    let reason = error.downcast_ref().map_or_else(|| error.to_string(), reason);
+    Error::Server { url: url.to_string(), reason }
+}
+
+/// The client's own text is as short as "db error".
+fn reason(error: &tokio_postgres::Error) -> String {
+    match (error.as_db_error(), error.source()) {
+        (Some(refusal), _) => refusal.message().to_owned(),
+        (None, Some(cause)) => format!("{error}: {cause}"),
+        (None, None) => error.to_string(),
+    }
+}
+
+pub(super) struct Row<'a> {
+    row: &'a tokio_postgres::Row,
+    postgres: &'a Postgres,
+}
+
+impl Row<'_> {
+    pub(super) fn get<'a, T: FromSql<'a>>(&'a self, column: usize) -> Result<T> {
+        self.postgres.checked(self.row.try_get(column))
+    }
+
+    pub(super) fn bytes(&self, column: usize) -> Result<&[u8]> {
+        match self.row.columns().get(column).map(|column| column.type_()) {
+            Some(&Type::BYTEA) => self.get(column),
+            _ => self.get(column).map(str::as_bytes),
+        }
+    }
+}

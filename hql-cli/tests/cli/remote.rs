@@ -1,0 +1,170 @@
+//! Tables on a real S3 server, under the embedded catalog.
+
+use hql_fixtures::relay::Relay;
+use hql_fixtures::s3::{self, ACCESS_KEY, SECRET_KEY};
+
+use crate::sandbox::{Run, Sandbox};
+
+/// A sandbox whose `hive-site.xml` leads to the server by way of a relay, and a folder there.
+fn relayed() -> (Sandbox, Relay, String) {
+    let (sandbox, relay) = (Sandbox::new(), Relay::to(s3::port()));
+    let endpoint = ("fs.s3a.endpoint".into(), format!("http://127.0.0.1:{}", relay.port));
+    sandbox.configure(s3::settings().into_iter().chain([endpoint]));
+    (sandbox, relay, s3::folder())
+}
+
+fn numbers(count: usize) -> String {
+    String::from_iter((1..=count).map(|n| format!("{n}\n")))
+}
+
+#[test]
+fn every_format_goes_there_and_back() {
+    let (sandbox, _, folder) = relayed();
+    for format in ["textfile", "parquet", "orc", "avro", "sequencefile", "rcfile", "jsonfile"] {
+        let rows = sandbox.sql(&format!(
+            "create table {format}_t (s string, a array<int>) partitioned by (p string) stored as {format}
+             location '{folder}/{format}';
+             insert into {format}_t values ('größe', array(1, 2), 'a b/%+é'), ('x', array(3), 'c');
+             select * from {format}_t"
+        ));
+        assert_eq!(rows, "größe\t[1,2]\ta b/%+é\nx\t[3]\tc\n", "{format}");
+    }
+    let file = format!("{folder}/orc/p=a b%2F%25+é/000000_0\n");
+    assert_eq!(sandbox.sql("select input__file__name from orc_t limit 1"), file);
+}
+
+#[test]
+fn dfs_and_load_move_files_among_buckets_and_this_machine() {
+    let (sandbox, _, folder) = relayed();
+    let archive = folder.replace("s3a://lake", "s3://archive");
+    sandbox.write("in/a", "1\n");
+    sandbox.write("in/b", "2\n");
+    let listed = sandbox.sql(&format!(
+        "dfs -put in {folder}/raw; dfs -mkdir {folder}/raw/empty; dfs -touchz {folder}/raw/_SUCCESS;
+         dfs -mv {folder}/raw {folder}/landing; dfs -cp {folder}/landing {archive}; dfs -test -d {archive}/empty;
+         create table t (n int) location '{folder}/t';
+         load data inpath '{folder}/landing/[a-b]' into table t; load data inpath '{archive}' into table t;
+         load data local inpath 'in/a' into table t;
+         dfs -get {folder}/t out; dfs -rm -r {archive}; dfs -ls -R -C {folder}"
+    ));
+    let names = [
+        "landing",
+        "landing/_SUCCESS",
+        "landing/empty",
+        "t",
+        "t/a",
+        "t/a_copy_1",
+        "t/a_copy_2",
+        "t/b",
+        "t/b_copy_1",
+    ];
+    assert_eq!(listed, String::from_iter(names.map(|name| format!("{folder}/{name}\n"))));
+    assert_eq!(sandbox.sql("select sum(n) from t"), "7\n");
+    assert_eq!(sandbox.read("out/b_copy_1"), "2\n");
+    sandbox.refuses(&format!("dfs -ls {archive}"), "No such file");
+    sandbox.refuses(&format!("dfs -chmod 700 {folder}/t"), "not supported");
+}
+
+#[test]
+fn a_query_takes_one_listing_a_page_and_one_request_a_small_file() {
+    let (sandbox, relay, folder) = relayed();
+    sandbox.write("lines", numbers(1200));
+    sandbox.sql(&format!(
+        "set hive.exec.max.dynamic.partitions=2000; set hive.exec.max.dynamic.partitions.pernode=2000;
+         create table lines (n int); load data local inpath 'lines' into table lines;
+         create table t (n int) partitioned by (p int) stored as parquet location '{folder}/t';
+         insert into t select n, n % 600 from lines"
+    ));
+    let count = |query: &str, answer: &str| {
+        relay.take_requests();
+        assert_eq!(sandbox.sql(query), answer);
+        let requests = relay.take_requests();
+        let listings = requests.iter().filter(|request| request.contains("list-type")).count();
+        (listings, requests.len() - listings)
+    };
+    // With the markers of their folders, the files fill two pages.
+    assert!(matches!(count("select sum(n) from t", "720600\n"), (1..=2, 600)));
+    assert_eq!(count("select sum(n) from t where p = 7", "614\n"), (1, 1));
+    assert_eq!(count("select count(*) from t join lines using (n) where p = 7", "2\n"), (1, 1));
+    assert!(count("select 1 from t limit 1", "1\n").1 < 100);
+}
+
+#[test]
+fn a_large_file_is_sent_in_parts_and_read_in_ranges_over_a_line_that_keeps_breaking() {
+    let (sandbox, relay, folder) = relayed();
+    let padding = "x".repeat(1000);
+    sandbox
+        .write("large", format!("header\n{}", numbers(70_000).replace('\n', &format!("\x01{padding}\r\n"))));
+    sandbox.sql(&format!(
+        "create table t (n int, s string) location '{folder}/t' tblproperties ('skip.header.line.count'='1');
+         load data local inpath 'large' into table t"
+    ));
+    assert_eq!(relay.take_requests().iter().filter(|request| request.contains("partNumber")).count(), 9);
+
+    let (query, answer) = ("select count(*), sum(n), min(length(s)) from t", "70000\t2450035000\t1000\n");
+    assert_eq!(sandbox.sql(query), answer);
+    assert_eq!(relay.take_requests().len(), 3);
+    relay.break_every(20 << 20);
+    assert_eq!(sandbox.sql(query), answer);
+    assert!(relay.breaks() >= 3);
+}
+
+#[test]
+fn credentials_come_from_the_environment_a_profile_and_core_site() {
+    let (sandbox, folder) = (Sandbox::new(), s3::folder());
+    let endpoint = format!("http://127.0.0.1:{}", s3::port());
+    let command = || sandbox.command(&["dfs", "-mkdir", "-p", &folder]);
+    Run::of(&mut command()).failed_with("no credentials for S3");
+
+    let keys = [("AWS_ACCESS_KEY_ID", ACCESS_KEY), ("AWS_SECRET_ACCESS_KEY", SECRET_KEY)];
+    Run::of(command().envs(keys).env("AWS_ENDPOINT_URL", &endpoint)).rows();
+
+    let profile = format!("[work]\naws_access_key_id = {ACCESS_KEY}\naws_secret_access_key={SECRET_KEY}\n");
+    sandbox.write("home/.aws/credentials", profile);
+    sandbox.write("home/.aws/config", format!("[profile work]\nendpoint_url = {endpoint}\n"));
+    Run::of(command().env("AWS_PROFILE", "work")).rows();
+    Run::of(command().env("AWS_PROFILE", "play")).failed_with("the profile play has no keys");
+
+    // One bucket's own settings, whose keys are not sent with a token from elsewhere.
+    let own = s3::settings().map(|(name, value)| {
+        (name.replace("s3a.", "s3a.bucket.lake."), value.replace(SECRET_KEY, "${env.KEY}"))
+    });
+    sandbox.write("hadoop/core-site.xml", crate::sandbox::site_file(own));
+    let variables = [("HADOOP_CONF_DIR", "hadoop"), ("KEY", SECRET_KEY), ("AWS_SESSION_TOKEN", "stale")];
+    Run::of(command().envs(variables)).rows();
+}
+
+#[test]
+fn credentials_are_never_shown_or_stored() {
+    let (sandbox, _, folder) = relayed();
+    let script = format!(
+        "set hive.cli.errors.ignore=true; create table t (n int) location '{folder}/t'; insert into t values (1);
+         set; set -v; set fs.s3a.secret.key; select '${{hiveconf:fs.s3a.secret.key}}'; describe formatted t;
+         select transform(n) using 'env' as line from t;
+         create table u (n int) location 's3a://{ACCESS_KEY}:{SECRET_KEY}@lake/u';
+         alter table t set tblproperties ('fs.s3a.secret.key' = '{SECRET_KEY}');
+         set fs.s3a.secret.key={SECRET_KEY}-mistyped; select * from t; insert into t values (2)"
+    );
+    let run = sandbox.run(&["-v", "-e", &script]);
+    let catalog = std::fs::read(sandbox.path("warehouse/.hql-catalog.db")).unwrap();
+    let all = [run.out, run.err, String::from_utf8_lossy(&catalog).into_owned()].concat();
+    for words in
+        ["fs.s3a.secret.key=<hidden>", "do not belong in a path", "is never stored", "SignatureDoesNotMatch"]
+    {
+        assert!(all.contains(words), "{words} in {all}");
+    }
+    assert!(!all.contains(SECRET_KEY) && !all.contains(ACCESS_KEY), "{all}");
+}
+
+#[test]
+fn a_store_that_cannot_be_listed_is_an_error_and_not_an_empty_table() {
+    let (sandbox, _, folder) = relayed();
+    sandbox.sql(&format!("create table t (n int) location '{folder}/t'"));
+    sandbox.refuses("create table u (n int) location 's3a://no-such-bucket/u'", "NoSuchBucket");
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    sandbox.refuses(
+        &format!("set fs.s3a.endpoint=http://{closed}; set fs.s3a.retry.limit=1; select * from t"),
+        "refused",
+    );
+    sandbox.refuses("dfs -ls ftp://host/a", "--mount ftp://host=DIR");
+}

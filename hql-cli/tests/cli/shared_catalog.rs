@@ -1,0 +1,113 @@
+//! The catalog in a real PostgreSQL server.
+
+use hql_exec::{Options, Session};
+use hql_fixtures::{postgres, s3};
+
+use crate::sandbox::{Run, Sandbox};
+
+fn schema(url: &str) -> &str {
+    url.rsplit('=').next().unwrap()
+}
+
+#[test]
+fn a_second_machine_needs_only_the_url() {
+    let (url, folder) = (postgres::catalog(), s3::folder());
+    let (first, second) = (Sandbox::new(), Sandbox::new());
+    first.configure(s3::settings());
+    second.configure(s3::settings());
+    first
+        .run(&["-S", "--catalog", &url, "--warehouse", &folder, "-e", "create table t as select 1 as n"])
+        .rows();
+
+    let query = || second.command(&["-S", "-e", "select n, input__file__name from t"]);
+    let rows = Run::of(query().env("HQL_CATALOG", &url).env_remove("HQL_WAREHOUSE")).rows();
+    assert_eq!(rows, format!("1\t{folder}/t/000000_0\n"));
+    Run::of(query().env("HQL_WAREHOUSE", &folder)).failed_with("needs a shared catalog");
+    assert_eq!(postgres::sql(&format!("select name from {}.tables", schema(&url))), "t\n");
+    assert_eq!(postgres::sql("select count(*) from pg_tables where schemaname = 'public'"), "0\n");
+}
+
+#[test]
+fn a_catalog_and_a_warehouse_keep_to_each_other() {
+    let (sandbox, url) = (Sandbox::new(), postgres::catalog());
+    let run = |url: &str, warehouse, statements| {
+        sandbox.run(&["-S", "--catalog", url, "--warehouse", warehouse, "-e", statements])
+    };
+    run(&url, "shared", "create table t as select 1 as n").rows();
+    run(&url, "other", "select * from t").failed_with("is not the warehouse of the catalog");
+    run(&postgres::catalog(), "shared", "create table t (s string)").failed_with("has another catalog");
+    run("", "shared", "create table t (s string)").failed_with("has its catalog in PostgreSQL");
+    sandbox.sql("create table t (n int)");
+    run(&postgres::catalog(), "warehouse", "create table t (s string)").failed_with("has another catalog");
+
+    // As when another machine mounts it elsewhere.
+    std::fs::rename(sandbox.path("shared"), sandbox.path("mounted")).unwrap();
+    assert_eq!(run(&url, "mounted", "select * from t").rows(), "1\n");
+}
+
+#[test]
+fn another_programs_database_is_left_alone() {
+    let sandbox = Sandbox::new();
+    postgres::sql("create schema metastore; create table metastore.\"TBLS\" (n int)");
+    let url = format!("{}?schema=metastore", postgres::database());
+    sandbox.run(&["--catalog", &url, "-e", "select 1"]).failed_with("another program's tables");
+
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let jdbc = format!("jdbc:postgresql://{}/metastore", listener.local_addr().unwrap());
+    sandbox.configure([("javax.jdo.option.ConnectionURL".into(), jdbc)]);
+    sandbox.sql("create table t (n int)");
+    listener.set_nonblocking(true).unwrap();
+    assert!(listener.accept().is_err());
+}
+
+#[test]
+fn the_password_is_never_shown() {
+    let (sandbox, url) = (Sandbox::new(), postgres::catalog());
+    let wrong = url.replace(postgres::PASSWORD, "wrong-horse");
+    let failures = [
+        (wrong.clone(), "password authentication failed"),
+        (wrong.replace("postgresql:", "mysql:"), "must start with postgresql://"),
+        (wrong.replace("wrong-", "wrong/?-"), "Invalid catalog URL"),
+        (format!("{url}&sslmode=verify-full"), "TLS"),
+    ];
+    for (url, words) in failures {
+        let run = sandbox.run(&["--catalog", &url, "-e", "select 1"]);
+        run.failed_with(words);
+        assert!(!run.err.contains("horse") && !run.err.contains("wrong"), "{}", run.err);
+    }
+    assert!(!Run::of(sandbox.command(&["--help"]).env("HQL_CATALOG", &url)).rows().contains("horse"));
+}
+
+#[test]
+fn someone_who_may_only_read_can_query() {
+    let (sandbox, url) = (Sandbox::new(), postgres::catalog());
+    sandbox.run(&["-S", "--catalog", &url, "-e", "create table t as select 1 as n"]).rows();
+    let (schema, password) = (schema(&url), postgres::PASSWORD);
+    postgres::sql(&format!(
+        "create role reader login password '{password}'; grant usage on schema {schema} to reader;
+         grant select on all tables in schema {schema} to reader"
+    ));
+    let run =
+        |statement| sandbox.run(&["-S", "--catalog", &url.replace("//hql:", "//reader:"), "-e", statement]);
+    assert_eq!(run("select * from t").rows(), "1\n");
+    run("drop table t").failed_with("permission denied");
+}
+
+#[test]
+fn a_lost_connection_fails_the_query_that_it_held_locks_for_and_no_later_one() {
+    let (sandbox, url) = (Sandbox::new(), postgres::catalog());
+    let catalog = Some(format!("{url}&application_name=doomed").parse().unwrap());
+    let mut session =
+        Session::with_options(Options { catalog, ..Options::new(sandbox.path("warehouse")).unwrap() })
+            .unwrap();
+    session.execute("create table t as select 1 as n").unwrap();
+    let rows = session.execute("select * from t").unwrap().into_rows().unwrap();
+
+    postgres::sql(
+        "select pg_terminate_backend(pid, 10000) from pg_stat_activity where application_name = 'doomed'",
+    );
+    sandbox.run(&["-S", "--catalog", &url, "-e", "set hql.lock.timeout=0; insert into t values (2)"]).rows();
+    assert!(rows.to_strings().unwrap_err().to_string().contains("connection to the catalog was lost"));
+    let sum = session.execute("select sum(n) from t").unwrap().into_rows().unwrap();
+    assert_eq!(sum.to_strings().unwrap(), [["3"]]);
+}

@@ -1,0 +1,195 @@
+//! Notices and plain locks that every user of a warehouse sees, and that show when their owner has died.
+//!
+//! With the embedded catalog they are locked [`files`]; with a shared one, they are the catalog's own.
+
+mod files;
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use hql_catalog::{Leases, Sharing};
+
+use crate::{Error, Result, Session};
+
+/// A kind of lease: its folder, and the end of its files' names.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Kind {
+    pub folder: &'static str,
+    pub suffix: &'static str,
+}
+
+/// Where leases are posted.
+#[derive(Clone, Debug)]
+pub(super) enum Board {
+    Folder(PathBuf),
+    Catalog(Leases),
+}
+
+/// The owner's side. Dropping it without [`Lease::end`] looks to others like a death.
+#[derive(Debug)]
+pub(super) enum Lease {
+    File(files::Held),
+    Posted(Posted),
+}
+
+#[derive(Debug)]
+pub(super) struct Posted {
+    leases: Leases,
+    kind: Kind,
+    name: String,
+    has_ended: bool,
+}
+
+/// A lease, as it was when the board was read.
+#[derive(Debug)]
+pub(super) struct Seen {
+    pub name: String,
+    pub contents: Vec<u8>,
+    /// Whether the owner has let go, or died.
+    pub is_over: bool,
+    /// Since it was last written.
+    pub age: Duration,
+    file: Option<File>,
+}
+
+/// A plain lock, for work that is soon over.
+#[derive(Debug)]
+pub(super) enum Turn {
+    File(File),
+    Catalog(Leases, &'static str, Sharing),
+}
+
+impl Session {
+    pub(super) fn board(&self) -> Board {
+        self.catalog()
+            .leases()
+            .map_or_else(|| Board::Folder(self.state_folder().as_str().into()), Board::Catalog)
+    }
+}
+
+impl Board {
+    pub fn post(&self, kind: Kind, name: &str, contents: &[u8]) -> Result<Lease> {
+        let mut lease = match self {
+            Self::Folder(folder) => {
+                let path = files::path(folder, kind, name);
+                Lease::File(files::Held::take(&path).map_err(|error| Error::io(path, error))?)
+            }
+            Self::Catalog(leases) => {
+                Lease::Posted(Posted { leases: leases.clone(), kind, name: name.into(), has_ended: false })
+            }
+        };
+        lease.write(contents).inspect_err(|_| lease.end())?;
+        Ok(lease)
+    }
+
+    pub fn all(&self, kind: Kind) -> Result<Vec<Seen>> {
+        match self {
+            Self::Folder(folder) => {
+                files::all(folder, kind).map_err(|error| Error::io(folder.join(kind.folder), error))
+            }
+            Self::Catalog(leases) => {
+                let seen = |hql_catalog::Lease { name, body, is_over, age }| Seen {
+                    name,
+                    contents: body,
+                    is_over,
+                    age,
+                    file: None,
+                };
+                Ok(leases.all(kind.folder)?.into_iter().map(seen).collect())
+            }
+        }
+    }
+
+    /// Whether a lease has ended since it was seen.
+    pub fn is_over(&self, kind: Kind, seen: &Seen) -> Result<bool> {
+        match &seen.file {
+            Some(file) => files::is_over(file).map_err(|error| Error::io(&seen.name, error)),
+            None => Ok(self.all(kind)?.iter().all(|lease| lease.name != seen.name || lease.is_over)),
+        }
+    }
+
+    /// Removes a lease that is over. If that fails, whoever next finds it will.
+    pub fn remove(&self, kind: Kind, name: &str) {
+        match self {
+            Self::Folder(folder) => drop(fs::remove_file(files::path(folder, kind, name))),
+            Self::Catalog(leases) => drop(leases.remove(kind.folder, name)),
+        }
+    }
+
+    pub fn try_turn(&self, name: &'static str, sharing: Sharing) -> Result<Option<Turn>> {
+        match self {
+            Self::Folder(folder) => {
+                let path = folder.join("locks").join(name);
+                Ok(files::try_lock(&path, sharing).map_err(|error| Error::io(path, error))?.map(Turn::File))
+            }
+            Self::Catalog(leases) => {
+                Ok(leases.try_lock(name, sharing)?.then(|| Turn::Catalog(leases.clone(), name, sharing)))
+            }
+        }
+    }
+
+    /// What a turn is called in a message.
+    pub fn turn_name(&self, name: &str) -> String {
+        match self {
+            Self::Folder(folder) => folder.join("locks").join(name).display().to_string(),
+            Self::Catalog(_) => format!("\"{name}\" in the catalog"),
+        }
+    }
+
+    /// Fails if the server has taken back all that this board holds.
+    pub fn check(&self) -> Result<()> {
+        match self {
+            Self::Catalog(leases) if leases.are_lost() => Err(Error::execution(
+                "The connection to the catalog was lost, and this statement's locks with it",
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Lease {
+    /// Replaces the contents with some that are no shorter.
+    pub fn write(&self, contents: &[u8]) -> Result<()> {
+        match self {
+            Self::File(held) => held.write(contents).map_err(|error| Error::io(&held.path, error)),
+            Self::Posted(Posted { leases, kind, name, .. }) => {
+                Ok(leases.post(kind.folder, name, contents)?)
+            }
+        }
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        match self {
+            Self::File(held) => held.file.sync_all().map_err(|error| Error::io(&held.path, error)),
+            Self::Posted(_) => Ok(()),
+        }
+    }
+
+    /// Removes the lease. If that fails, whoever next finds it will.
+    pub fn end(&mut self) {
+        match self {
+            Self::File(held) => drop(fs::remove_file(&held.path)),
+            Self::Posted(posted) => {
+                posted.has_ended = posted.leases.remove(posted.kind.folder, &posted.name).is_ok()
+            }
+        }
+    }
+}
+
+impl Drop for Posted {
+    fn drop(&mut self) {
+        if !self.has_ended {
+            let _ = self.leases.abandon(self.kind.folder, &self.name);
+        }
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        match self {
+            Self::File(file) => drop(file.unlock()),
+            Self::Catalog(leases, name, sharing) => drop(leases.unlock(name, *sharing)),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Opens a scan's files. A remote one is opened once, and its bytes are asked for before they are needed.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hql_storage::{Expected, FileFormat, Location, Source, Store};
+
+use super::listing::{File, Listing};
+use super::splits::{Piece, REMOTE_SPLIT};
+use crate::Result;
+
+/// A split's last line is looked for this far past its end without another request.
+const LAST_LINE: u64 = 256 << 10;
+
+/// A columnar file up to this size is fetched whole, and of a larger one first this much of its end.
+const SMALL_FILE: u64 = 2 << 20;
+const FOOTER: u64 = 256 << 10;
+
+/// The most files that a thread asks for ahead of the one that it reads.
+const MOST_AHEAD: usize = 32;
+
+/// How many files stay open for their other splits.
+const MOST_KEPT: usize = 64;
+
+/// A file, and the start of a piece of it.
+type Place = (Location, u64);
+
+/// An open file, with the bytes that a piece of it reads first on their way.
+pub(super) type Opened = (Arc<dyn Source>, Arc<Expected>);
+
+/// The remote files that one scan has open.
+#[derive(Default)]
+pub(super) struct OpenFiles(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    recent: VecDeque<Arc<dyn Source>>,
+    ahead: HashMap<Place, Opened>,
+    begun: HashSet<Place>,
+}
+
+impl OpenFiles {
+    /// Opens a file for a look at it. What that fetches is kept for the scan.
+    pub fn peek(&self, store: &Store, listing: &Listing, file: &File) -> Result<Opened> {
+        if !file.location.is_remote() {
+            return Ok((store.open(&file.location)?, Arc::default()));
+        }
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).ask_for(store, listing, file, 0)
+    }
+
+    /// Opens a file to read a piece of it, and asks for what follows in the files that are `wanted`.
+    pub fn begin(
+        &self,
+        store: &Store,
+        listing: &Listing,
+        piece: &Piece,
+        wanted: impl Fn(&File) -> bool,
+    ) -> Result<Opened> {
+        let file = &listing.files[piece.file];
+        if !file.location.is_remote() {
+            return self.peek(store, listing, file);
+        }
+        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let opened = state.ask_for(store, listing, file, piece.range.start)?;
+        let place = (file.location.clone(), piece.range.start);
+        state.ahead.remove(&place);
+        state.begun.insert(place);
+
+        // The look ahead grows as the scan goes on, so that a `LIMIT` fetches little that it does not read.
+        let later = listing.files[piece.file + 1..].iter().take(MOST_AHEAD.min(2 * (state.begun.len() - 1)));
+        let rest = (piece.range.end < file.length).then_some((file, piece.range.end));
+        let mut bytes = 0;
+        for (file, start) in rest.into_iter().chain(later.map(|file| (file, 0))) {
+            let is_begun = state.begun.contains(&(file.location.clone(), start));
+            if bytes < REMOTE_SPLIT && file.location.is_remote() && !is_begun && wanted(file) {
+                state.ask_for(store, listing, file, start)?;
+            }
+            let first = first_read(listing, file, start);
+            bytes += first.end - first.start;
+        }
+        Ok(opened)
+    }
+
+    /// Lets go of what was asked for, for a piece that will not be read after all.
+    pub fn skip(&self, file: &File, piece: &Piece) {
+        if file.location.is_remote() {
+            let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            state.ahead.remove(&(file.location.clone(), piece.range.start));
+        }
+    }
+}
+
+impl State {
+    fn ask_for(&mut self, store: &Store, listing: &Listing, file: &File, start: u64) -> Result<Opened> {
+        let place = (file.location.clone(), start);
+        if let Some(opened) = self.ahead.get(&place) {
+            return Ok(opened.clone());
+        }
+        let source = match self.recent.iter().find(|source| source.path() == file.location.as_str()) {
+            Some(source) => source.clone(),
+            None => store.open_listed(&file.location, file.size)?,
+        };
+        if file.length > REMOTE_SPLIT && !self.recent.iter().any(|kept| Arc::ptr_eq(kept, &source)) {
+            self.recent.truncate(MOST_KEPT - 1);
+            self.recent.push_front(source.clone());
+        }
+        let expected = Arc::new(source.expect(&mut std::iter::once(first_read(listing, file, start))));
+        Ok(self.ahead.entry(place).or_insert((source, expected)).clone())
+    }
+}
+
+/// The bytes that the piece of a file at `start` is sure to read. A columnar format asks for its own columns.
+fn first_read(listing: &Listing, file: &File, start: u64) -> Range<u64> {
+    match listing.layouts[file.layout].format {
+        FileFormat::Parquet(_) | FileFormat::Orc(_) if file.size <= SMALL_FILE => 0..file.size,
+        FileFormat::Parquet(_) | FileFormat::Orc(_) if start == 0 => file.size - FOOTER..file.size,
+        FileFormat::Parquet(_) | FileFormat::Orc(_) => 0..0,
+        _ => start.saturating_sub(1)..file.size.min(file.length.min(start + REMOTE_SPLIT) + LAST_LINE),
+    }
+}

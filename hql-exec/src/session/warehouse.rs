@@ -1,0 +1,120 @@
+//! Opens a warehouse's catalog: the file in it, or the shared one that the user names.
+//!
+//! Locations are stored relative to the warehouse, and locks are the catalog's. So a shared catalog and its
+//! warehouse each note the other's id, and neither is used with a stranger.
+
+use std::io::Write;
+use std::path::Path;
+
+use hql_catalog::{Catalog, CatalogUrl, Edit, Record, Sharing};
+use hql_storage::{Location, Store};
+use serde::{Deserialize, Serialize};
+
+use crate::commit::{body, put};
+use crate::paths::suggest_mount;
+use crate::{Error, Result};
+
+/// The embedded catalog, inside the warehouse. Hadoop's tools pass over names that start with a dot.
+const CATALOG_FILE: &str = ".hql-catalog.db";
+
+/// The file that holds the id of a warehouse whose catalog is shared.
+const ID_FILE: &str = ".hql-shared";
+
+const RECORD: &str = "warehouse";
+
+#[derive(Serialize, Deserialize)]
+struct Pairing {
+    id: String,
+    /// Where the warehouse was when it was paired.
+    location: Location,
+}
+
+pub(super) fn open_embedded(warehouse: &Location, store: &Store) -> Result<Catalog> {
+    if warehouse.is_remote() {
+        let root = warehouse.root();
+        return Err(Error::execution(format!(
+            "The warehouse {warehouse} is remote, so it needs a shared catalog"
+        ))
+        .with_help(format!(
+            "pass --catalog postgresql://HOST/DATABASE, or use a folder in its place with --mount {}=DIR",
+            root.as_str().trim_end_matches('/')
+        )));
+    }
+    store.create_folder(warehouse).map_err(|error| suggest_mount(error.into()))?;
+    if store.exists(&warehouse.join(ID_FILE))? {
+        return Err(Error::execution(format!("The warehouse {warehouse} has its catalog in PostgreSQL"))
+            .with_help("name it with --catalog or HQL_CATALOG"));
+    }
+    Ok(Catalog::open(Path::new(warehouse.join(CATALOG_FILE).as_str()))?)
+}
+
+/// The catalog, and its warehouse: the `chosen` one, else the one that it knows, else the `usual` one.
+pub(super) fn open_shared(
+    url: &CatalogUrl,
+    chosen: Option<Location>,
+    usual: impl FnOnce() -> Result<Location>,
+    store: &Store,
+) -> Result<(Catalog, Location)> {
+    let catalog = Catalog::connect(url)?;
+    let Pairing { id, location } = match pairing(&catalog)? {
+        Some(pairing) => pairing,
+        // On a connection of its own, whose end frees the lock.
+        None => pair(&Catalog::connect(url)?, &chosen.clone().map_or_else(usual, Ok)?, store)?,
+    };
+    let warehouse = chosen.unwrap_or_else(|| location.clone());
+    // The same path on another machine may be another folder, but the same URL is the same place.
+    if !(warehouse.is_remote() && warehouse == location) && id_of(&warehouse, store)? != Some(id) {
+        return Err(Error::execution(format!(
+            "The folder {warehouse} here is not the warehouse of the catalog {url}, which was set up for {location}"
+        ))
+        .with_help("every machine must reach the same files; for another warehouse, add ?schema=NAME to the URL"));
+    }
+    Ok((catalog, warehouse))
+}
+
+/// Makes `warehouse` the catalog's, unless another process pairs it first.
+fn pair(catalog: &Catalog, warehouse: &Location, store: &Store) -> Result<Pairing> {
+    let leases = catalog.leases().ok_or_else(|| Error::internal("a shared catalog without locks"))?;
+    while !leases.try_lock(RECORD, Sharing::Alone)? {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    if let Some(pairing) = pairing(catalog)? {
+        return Ok(pairing);
+    }
+    // Noted first, so that an attempt that is cut short knows its own file.
+    let id = match catalog.record(RECORD, "id")? {
+        Some(record) => record.body,
+        None => format!("{:x}-{}", jiff::Timestamp::now().as_nanosecond(), std::process::id()),
+    };
+    catalog.apply(&[Edit::PutRecord(Record { kind: RECORD.into(), id: "id".into(), body: id.clone() })])?;
+
+    let (file, embedded) = (warehouse.join(ID_FILE), warehouse.join(CATALOG_FILE));
+    let has_entries =
+        || Ok::<_, Error>(Catalog::open(Path::new(embedded.as_str()))?.claims_within("")?.len() > 1);
+    if id_of(warehouse, store)?.is_some_and(|other| !id.starts_with(&other))
+        || (!warehouse.is_remote() && store.exists(&embedded)? && has_entries()?)
+    {
+        return Err(Error::execution(format!("The warehouse {warehouse} has another catalog already"))
+            .with_help("choose a new folder with --warehouse; EXPORT and IMPORT TABLE move tables to it"));
+    }
+    store.remove(&file)?;
+    let mut out = store.create(&file)?;
+    out.write_all(id.as_bytes())
+        .and_then(|()| out.flush())
+        .map_err(|error| Error::io(file.as_str(), error))?;
+    store.sync([&file, warehouse])?;
+    let pairing = Pairing { id, location: warehouse.clone() };
+    catalog.apply(&[put(RECORD, "", &pairing)?])?;
+    Ok(pairing)
+}
+
+fn pairing(catalog: &Catalog) -> Result<Option<Pairing>> {
+    catalog.record(RECORD, "")?.as_ref().map(body).transpose()
+}
+
+fn id_of(warehouse: &Location, store: &Store) -> Result<Option<String>> {
+    let file = warehouse.join(ID_FILE);
+    let read =
+        || std::io::read_to_string(store.reader(&file)?).map_err(|error| Error::io(file.as_str(), error));
+    store.exists(&file)?.then(read).transpose()
+}

@@ -1,0 +1,82 @@
+//! A PostgreSQL server: the system's, or else conda-forge's.
+
+use std::fs;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::{daemon, tools};
+
+/// The password of the user `hql`, who owns the server.
+pub const PASSWORD: &str = "correct-horse";
+
+/// PostgreSQL refuses to run as root.
+const NOBODY: u32 = 65534;
+
+static SERVER: LazyLock<(PathBuf, u16)> = LazyLock::new(start);
+
+/// The URL of a new, empty catalog. It ends in `schema=NAME`.
+pub fn catalog() -> String {
+    static CATALOGS: AtomicUsize = AtomicUsize::new(0);
+    format!("{}?schema=catalog_{}", database(), CATALOGS.fetch_add(1, Relaxed))
+}
+
+/// The URL of the database that holds the catalogs.
+pub fn database() -> String {
+    format!("postgresql://hql:{PASSWORD}@127.0.0.1:{}/postgres", SERVER.1)
+}
+
+/// What `psql` prints for some statements, which must succeed.
+pub fn sql(statements: &str) -> String {
+    let output =
+        Command::new(SERVER.0.join("psql")).args(["-XqAt", "-c", statements, &database()]).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn start() -> (PathBuf, u16) {
+    let is_root = rustix::process::geteuid().is_root();
+    let (programs, folder, port) = (programs(is_root), daemon::folder(), daemon::free_port());
+    fs::write(folder.join("password"), PASSWORD).unwrap();
+    let (mut initdb, mut server) = (Command::new(programs.join("initdb")), daemon::command(&folder, "QUIT"));
+    if is_root {
+        std::os::unix::fs::chown(&folder, Some(NOBODY), Some(NOBODY)).unwrap();
+        initdb.uid(NOBODY).gid(NOBODY);
+        server.uid(NOBODY).gid(NOBODY);
+    }
+    // As in most real databases, text does not sort by its bytes.
+    initdb.args(["--locale=C", "--locale-provider=icu", "--icu-locale=en", "--encoding=UTF8", "--no-sync"]);
+    tools::run(
+        initdb.args(["--username=hql", "--pwfile=password", "--auth=md5", "data"]).current_dir(&folder),
+    );
+    server.arg(programs.join("postgres")).args([
+        "-D",
+        "data",
+        "-h",
+        "127.0.0.1",
+        "-p",
+        &port.to_string(),
+        "-k",
+        "",
+    ]);
+    server.args(["-c", "fsync=off", "-c", "max_connections=300"]);
+    daemon::start(&mut server, || {
+        let arguments = ["-q", "-h", "127.0.0.1", "-p", &port.to_string()];
+        Command::new(programs.join("pg_isready")).args(arguments).status().unwrap().success()
+    });
+    (programs, port)
+}
+
+fn programs(is_root: bool) -> PathBuf {
+    let debians = || {
+        let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
+        versions.map(|version| version.path().join("bin")).filter(|bin| bin.join("postgres").exists()).max()
+    };
+    // Another user could not reach what root installs in its own cache.
+    if debians().is_none() && is_root {
+        tools::debian(&["postgresql"]);
+    }
+    debians().unwrap_or_else(|| tools::conda("postgresql", &["postgresql"]))
+}

@@ -1,0 +1,204 @@
+//! The file half of an atomic commit: a list of renames that can be undone from any point.
+//!
+//! Nothing is deleted or replaced, so the files themselves tell how far a list got. Keeping the list
+//! safe while it runs, and keeping readers out, is up to the caller.
+
+mod planner;
+
+use std::collections::{BTreeSet, HashSet};
+use std::io::{self, BufRead, BufReader, Read};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::planner::MovePlanner;
+use crate::store::concurrently;
+use crate::{Entry, Error, Location, Result, Store};
+
+/// Steps worked out by a [`MovePlanner`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Moves {
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Step {
+    action: Action,
+    to: Location,
+    /// Where an earlier step puts what is now at `to`. Until that exists, `to` is not this step's work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    after: Option<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    CreateFolder,
+    /// Of a folder of objects, whose contents move by steps of their own.
+    RemoveMarker,
+    /// To a place that nothing else knows of.
+    Hide {
+        from: Location,
+    },
+    /// To a place in view, where another program might put something too.
+    Show {
+        from: Location,
+        size: u64,
+        modified: SystemTime,
+    },
+}
+
+impl Moves {
+    /// How many renames there are.
+    pub fn renames(&self) -> usize {
+        self.steps.iter().filter(|step| step.source().is_some()).count()
+    }
+
+    /// A file whose rename is a copy and a deletion. If there is none, one rename alone is atomic as it stands.
+    pub fn first_copied(&self, store: &Store) -> Option<&Location> {
+        self.steps.iter().filter_map(Step::source).find(|from| !store.renames_atomically(from))
+    }
+
+    /// Takes the steps, and makes them durable.
+    pub fn apply(&self, store: &Store) -> Result<()> {
+        for wave in self.waves(store) {
+            concurrently(wave, |step| step.take(store))?;
+        }
+        self.sync(store)
+    }
+
+    /// Takes back whichever steps were taken, durably. It may be interrupted, and run any number of times.
+    pub fn undo(&self, store: &Store) -> Result<()> {
+        for wave in self.waves(store).into_iter().rev() {
+            // Folders go last, once their files have left, and the innermost first.
+            let (folders, others): (Vec<_>, Vec<_>) =
+                wave.iter().partition(|step| step.action == Action::CreateFolder);
+            concurrently(&others, |step| step.undo(store))?;
+            folders.into_iter().rev().try_for_each(|step| step.undo(store))?;
+        }
+        self.sync(store)
+    }
+
+    /// Rewrites every location, for steps that were planned before their folders were moved as a whole.
+    pub fn relocate(&mut self, relocate: impl Fn(&mut Location)) {
+        for step in &mut self.steps {
+            relocate(&mut step.to);
+            step.after.iter_mut().for_each(&relocate);
+            if let Action::Hide { from } | Action::Show { from, .. } = &mut step.action {
+                relocate(from);
+            }
+        }
+    }
+
+    /// Runs of steps that may be taken all at once: those on objects, of which none touches another's.
+    fn waves(&self, store: &Store) -> Vec<&[Step]> {
+        let (mut waves, mut start, mut touched) = (Vec::new(), 0, HashSet::new());
+        let is_on_objects = |step: &Step| !store.renames_atomically(&step.to);
+        for (index, step) in self.steps.iter().enumerate() {
+            let places = || step.source().into_iter().chain([&step.to]);
+            let joins = is_on_objects(step) && is_on_objects(&self.steps[start]);
+            if index > start && (!joins || places().any(|place| touched.contains(place))) {
+                waves.push(&self.steps[start..index]);
+                (start, touched) = (index, HashSet::new());
+            }
+            touched.extend(places().filter(|_| is_on_objects(step)));
+        }
+        waves.push(&self.steps[start..]);
+        waves
+    }
+
+    fn sync(&self, store: &Store) -> Result<()> {
+        let touched = self.steps.iter().flat_map(|step| step.source().into_iter().chain([&step.to]));
+        store.sync(&touched.filter_map(Location::parent).collect::<BTreeSet<_>>())
+    }
+}
+
+impl Step {
+    fn source(&self) -> Option<&Location> {
+        match &self.action {
+            Action::CreateFolder | Action::RemoveMarker => None,
+            Action::Hide { from } | Action::Show { from, .. } => Some(from),
+        }
+    }
+
+    fn take(&self, store: &Store) -> Result<()> {
+        match &self.action {
+            Action::CreateFolder => store.create_folder(&self.to),
+            Action::RemoveMarker => store.remove_marker(&self.to),
+            Action::Hide { from } | Action::Show { from, .. } => store.rename_one(from, &self.to),
+        }
+    }
+
+    fn undo(&self, store: &Store) -> Result<()> {
+        if self.action == Action::RemoveMarker {
+            return store.create_folder(&self.to);
+        }
+        if let Some(earlier) = &self.after
+            && !store.exists(earlier)?
+        {
+            return Ok(());
+        }
+        let Some(arrived) = store.stat(&self.to)? else { return Ok(()) };
+        let Some(from) = self.source() else {
+            return if arrived.is_folder { store.remove_empty_folder(&self.to).map(drop) } else { Ok(()) };
+        };
+        let left = store.stat(from)?;
+        if let Some(left) = &left
+            && !store.renames_atomically(from)
+            && are_copies(store, left, &arrived)?
+        {
+            return store.remove_file(&self.to);
+        }
+        if let Action::Show { size, modified, .. } = &self.action {
+            // A link may lead elsewhere once it has moved.
+            let is_original = |entry: Entry| {
+                entry.is_folder || entry.is_link || (entry.size, entry.modified) == (*size, *modified)
+            };
+            if !(arrived.is_link || arrived.size == *size) || left.is_some_and(is_original) {
+                return Ok(());
+            }
+        }
+        // Someone may have used the old name since.
+        store.rename_one(&self.to, &free_name(from, |name| store.exists(name))?)
+    }
+}
+
+/// Whether two files hold the same bytes, as they do between the two halves of a move.
+fn are_copies(store: &Store, one: &Entry, other: &Entry) -> Result<bool> {
+    fn compare(one: impl Read, mut other: impl Read) -> io::Result<bool> {
+        let (mut one, mut theirs) = (BufReader::with_capacity(1 << 20, one), Vec::new());
+        loop {
+            let ours = one.fill_buf()?;
+            theirs.resize(ours.len(), 0);
+            other.read_exact(&mut theirs)?;
+            if ours.is_empty() || ours != theirs {
+                return Ok(ours.is_empty());
+            }
+            one.consume(theirs.len());
+        }
+    }
+    if one.is_folder || other.is_folder || one.size != other.size {
+        return Ok(false);
+    }
+    let outcome = compare(store.reader(&one.location)?, store.reader(&other.location)?);
+    outcome.map_err(|error| Error::io("read", &one.location, error))
+}
+
+/// `wanted`, or the `_copy_N` that follows those taken, found in a number of probes that grows as log N.
+fn free_name(wanted: &Location, is_taken: impl Fn(&Location) -> Result<bool>) -> Result<Location> {
+    if !is_taken(wanted)? {
+        return Ok(wanted.clone());
+    }
+    let name = wanted.name();
+    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    let copy = |number: u64| wanted.join(&format!("../{stem}_copy_{number}{extension}"));
+    let (mut taken, mut free) = (0, 1);
+    while is_taken(&copy(free))? {
+        (taken, free) = (free, free.wrapping_mul(2));
+    }
+    while free > taken + 1 {
+        let middle = taken.midpoint(free);
+        if is_taken(&copy(middle))? { taken = middle } else { free = middle }
+    }
+    Ok(copy(free))
+}

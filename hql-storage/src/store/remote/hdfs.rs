@@ -1,0 +1,127 @@
+//! HDFS, through a native client. It has true folders and renames, so commits work as they do locally.
+
+use std::io::{self, ErrorKind, Write};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use hdfs_native::client::FileStatus;
+use hdfs_native::{Client, ClientBuilder, HdfsError};
+use hdfs_native_object_store::HdfsObjectStore;
+
+use super::download::RemoteFile;
+use super::upload::Upload;
+use super::waiting::{runtime, wait};
+use crate::store::{FileSystem, Sequential, unless_missing};
+use crate::{Entry, Location, Properties, Source};
+
+pub(super) const USUAL_PORT: &str = ":8020";
+
+pub(super) struct Hdfs {
+    client: Client,
+    files: Arc<HdfsObjectStore>,
+}
+
+impl Hdfs {
+    /// `authority` is a name node, a name service, or empty for the one that Hadoop's own files name.
+    pub fn connect(authority: &str, settings: &Properties) -> io::Result<Self> {
+        let runtime = runtime()?;
+        let build = |authority: &str| {
+            let builder =
+                ClientBuilder::new().with_config(settings.clone()).with_io_runtime(runtime.handle().clone());
+            let _spawns_there = runtime.enter();
+            if authority.is_empty() { builder } else { builder.with_url(format!("hdfs://{authority}")) }
+                .build()
+        };
+        // A name that is no name service's is a host's.
+        let client =
+            build(authority).or_else(|error| build(&format!("{authority}{USUAL_PORT}")).map_err(|_| error));
+        let client = client.map_err(failure)?;
+        Ok(Self { files: Arc::new(HdfsObjectStore::new(client.clone())), client })
+    }
+
+    fn delete(&self, location: &Location, with_contents: bool) -> io::Result<()> {
+        let was_there = call(self.client.delete(location.path(), with_contents))?;
+        if was_there { Ok(()) } else { Err(ErrorKind::NotFound.into()) }
+    }
+}
+
+impl FileSystem for Hdfs {
+    fn stat(&self, location: &Location) -> io::Result<Entry> {
+        Ok(entry(location.clone(), &call(self.client.get_file_info(location.path()))?))
+    }
+
+    fn list(&self, folder: &Location) -> io::Result<Vec<Entry>> {
+        let found = call(self.client.list_status(folder.path(), false))?;
+        let entries =
+            Vec::from_iter(found.iter().map(|status| entry(folder.root().join(&status.path), status)));
+        if entries.first().is_some_and(|entry| entry.location == *folder) {
+            return Err(ErrorKind::NotADirectory.into());
+        }
+        Ok(entries)
+    }
+
+    fn open(&self, file: &Location, size: Option<u64>) -> io::Result<Arc<dyn Source>> {
+        let size = size.map_or_else(|| self.stat(file).map(|entry| entry.size), Ok)?;
+        RemoteFile::open(self.files.clone(), file, size)
+    }
+
+    fn create(&self, file: &Location) -> io::Result<Box<dyn Write + Send>> {
+        if unless_missing(self.stat(file))?.is_some() {
+            return Err(ErrorKind::AlreadyExists.into());
+        }
+        Upload::start(self.files.clone(), file)
+    }
+
+    fn create_folder(&self, folder: &Location) -> io::Result<()> {
+        call(self.client.mkdirs(folder.path(), 0o755, true))
+    }
+
+    fn copy(&self, from: &Location, to: &Location) -> io::Result<()> {
+        Sequential::new(self.open(from, None)?).copy_to(self.create(to)?)
+    }
+
+    fn rename(&self, from: &Location, to: &Location) -> io::Result<()> {
+        call(self.client.rename(from.path(), to.path(), false))
+    }
+
+    fn remove(&self, location: &Location) -> io::Result<()> {
+        self.delete(location, true)
+    }
+
+    fn remove_empty_folder(&self, folder: &Location) -> io::Result<()> {
+        if !self.list(folder)?.is_empty() {
+            return Err(ErrorKind::DirectoryNotEmpty.into());
+        }
+        self.delete(folder, false)
+    }
+
+    /// Rights depend on groups that only the name node knows, so this tries.
+    fn is_writable(&self, folder: &Location) -> bool {
+        let probe = folder.join(".hql-probe");
+        self.create_folder(&probe).and_then(|()| unless_missing(self.remove(&probe))).is_ok()
+    }
+}
+
+fn entry(location: Location, status: &FileStatus) -> Entry {
+    let modified = SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(status.modification_time));
+    let modified = modified.unwrap_or(SystemTime::UNIX_EPOCH);
+    Entry { location, size: status.length as u64, modified, is_folder: status.isdir, is_link: false }
+}
+
+fn call<T>(request: impl Future<Output = hdfs_native::Result<T>>) -> io::Result<T> {
+    wait(async { request.await.map_err(failure) })
+}
+
+fn failure(error: HdfsError) -> io::Error {
+    let kind = match &error {
+        HdfsError::FileNotFound(_) => ErrorKind::NotFound,
+        HdfsError::AlreadyExists(_) => ErrorKind::AlreadyExists,
+        HdfsError::RPCError(class, _) if class.ends_with(".FileNotFoundException") => ErrorKind::NotFound,
+        HdfsError::RPCError(class, _) if class.ends_with(".AccessControlException") => {
+            ErrorKind::PermissionDenied
+        }
+        _ => ErrorKind::Other,
+    };
+    // Java's stack follows the first line.
+    io::Error::new(kind, error.to_string().lines().next().unwrap_or_default())
+}
