@@ -1,4 +1,5 @@
-"""Times scans of CSV and of JSON lines in hql and in DuckDB, on TPC-H's lineitem as DuckDB writes it.
+"""Times scans of CSV and of JSON lines in hql and in DuckDB, on TPC-H's lineitem as DuckDB writes it, and
+scans of ORC in hql and in PyArrow, which writes that file.
 
 Both are told the columns' types. OpenCSVSerde gives only strings, so hql reads CSV through a view that casts them.
 A figure is the least CPU time of several runs; hql's includes its start-up.
@@ -7,11 +8,14 @@ A figure is the least CPU time of several runs; hql's includes its start-up.
 import argparse
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
+from pyarrow import compute, orc, parquet
 
-from functions import run_duckdb, run_hql
+from functions import Run, run_duckdb, run_hql
 from workloads import CACHE, generate, tpch_columns
 
 COLUMNS = tpch_columns("lineitem")
@@ -30,6 +34,40 @@ QUERIES = {
     "all 16 columns": "select concat(" + ", ".join(f"max({name})" for name, _ in COLUMNS) + ") from lineitem",
 }
 
+ORC_COLUMNS = {"3 columns": ["l_quantity", "l_shipdate", "l_partkey"], "all 16 columns": [name for name, _ in COLUMNS]}
+
+
+def run_pyarrow(file: Path, columns: list[str]) -> Run:
+    """Only the reading is timed."""
+    before = time.process_time()
+    table = orc.read_table(file, columns=columns)
+    return Run(time.process_time() - before, "".join(str(compute.max(table[name]).as_py()) for name in columns))
+
+
+def report(file: str, title: str, ours: Run, theirs: Run) -> bool:
+    """Prints a row, and tells whether the answers differ."""
+    ratio = theirs.seconds / ours.seconds
+    print(f"| {file} | {title} | {ours.seconds:.2f} | {theirs.seconds:.2f} | {ratio:.1f} |", flush=True)
+    if ours.answer != theirs.answer:
+        print(f"{file}, {title}: hql gave {ours.answer!r}, its peer {theirs.answer!r}", file=sys.stderr)
+    return ours.answer != theirs.answer
+
+
+def race_orc(args: argparse.Namespace) -> int:
+    rows, disagreements = parquet.read_table(args.data / "parquet" / "lineitem").slice(0, args.rows), 0
+    for codec in ("zlib", "zstd"):
+        with tempfile.TemporaryDirectory() as scratch:
+            warehouse, file = Path(scratch), Path(scratch, "lineitem", "rows")
+            listed = ", ".join(f"{column} {kind}" for column, kind in COLUMNS)
+            run_hql(args.hql, warehouse, f"create table lineitem ({listed}) stored as orc")
+            orc.write_table(rows, file, compression=codec, dictionary_key_size_threshold=0.8)
+            for title, columns in ORC_COLUMNS.items():
+                query = "select concat(" + ", ".join(f"max({name})" for name in columns) + ") from lineitem"
+                ours = min(run_hql(args.hql, warehouse, query) for _ in range(args.runs))
+                theirs = min(run_pyarrow(file, columns) for _ in range(args.runs))
+                disagreements += report(f"ORC, {codec}", title, ours, theirs)
+    return disagreements
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -40,8 +78,8 @@ def main() -> int:
     args = parser.parse_args()
     generate(args.data, 1)
 
-    print(f"{args.rows:,} rows, DuckDB {duckdb.__version__}, CPU seconds\n")
-    print("| File | Query | hql | DuckDB | DuckDB / hql |\n|---|---|---|---|---|")
+    print(f"{args.rows:,} rows, DuckDB {duckdb.__version__}, PyArrow {pa.__version__}, CPU seconds\n")
+    print("| File | Query | hql | Peer | Peer / hql |\n|---|---|---|---|---|")
     disagreements = 0
     for name, (written, declared, reader) in FILES.items():
         with tempfile.TemporaryDirectory() as scratch, duckdb.connect() as connection:
@@ -56,12 +94,8 @@ def main() -> int:
             for title, query in QUERIES.items():
                 ours = min(run_hql(args.hql, warehouse, query) for _ in range(args.runs))
                 theirs = min(run_duckdb(connection, query) for _ in range(args.runs))
-                ratio = theirs.seconds / ours.seconds
-                print(f"| {name} | {title} | {ours.seconds:.2f} | {theirs.seconds:.2f} | {ratio:.1f} |", flush=True)
-                if ours.answer != theirs.answer:
-                    print(f"{name}, {title}: hql gave {ours.answer!r}, DuckDB {theirs.answer!r}", file=sys.stderr)
-                    disagreements += 1
-    return 1 if disagreements else 0
+                disagreements += report(name, title, ours, theirs)
+    return 1 if disagreements + race_orc(args) else 0
 
 
 if __name__ == "__main__":

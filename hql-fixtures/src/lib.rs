@@ -2,6 +2,7 @@
 //! loopback, serves all the tests of one binary, and ends with it.
 
 mod daemon;
+pub mod hdfs;
 pub mod postgres;
 pub mod relay;
 pub mod s3;

@@ -25,6 +25,21 @@ pub fn conda(name: &str, packages: &[&str]) -> PathBuf {
     })
 }
 
+/// The folder of the jars that a version of PySpark brings.
+pub fn spark_jars(version: &str) -> PathBuf {
+    let python = python(&format!("pyspark-{version}"), &[&format!("pyspark=={version}")]);
+    let libraries = fs::read_dir(python.join("../lib")).unwrap().next().unwrap().unwrap();
+    libraries.path().join("site-packages/pyspark/jars")
+}
+
+/// The system's `java`, or else conda-forge's.
+pub fn java() -> PathBuf {
+    match Command::new("java").arg("-version").output() {
+        Ok(output) if output.status.success() => "java".into(),
+        _ => conda("java", &["openjdk=17"]).join("java"),
+    }
+}
+
 /// Installs Debian's packages for the whole system, which takes root.
 pub fn debian(packages: &[&str]) {
     let apt = |verb: &str| {

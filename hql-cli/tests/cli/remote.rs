@@ -1,7 +1,8 @@
-//! Tables on a real S3 server, under the embedded catalog.
+//! Tables on a real S3 server and a real HDFS.
 
 use hql_fixtures::relay::Relay;
 use hql_fixtures::s3::{self, ACCESS_KEY, SECRET_KEY};
+use hql_fixtures::{hdfs, postgres};
 
 use crate::sandbox::{Run, Sandbox};
 
@@ -167,4 +168,30 @@ fn a_store_that_cannot_be_listed_is_an_error_and_not_an_empty_table() {
         "refused",
     );
     sandbox.refuses("dfs -ls ftp://host/a", "--mount ftp://host=DIR");
+}
+
+#[test]
+fn a_warehouse_lives_on_hdfs() {
+    let (sandbox, catalog, root) = (Sandbox::new(), postgres::catalog(), hdfs::root());
+    sandbox.write("large", numbers(2_000_000));
+    let script = "create table lines (n int); load data local inpath 'large' into table lines;
+         create table t (n int) partitioned by (p string) stored as orc;
+         insert into t values (1, 'a b/c'), (2, 'd'); insert overwrite table t values (3, 'd');
+         alter table t rename to u; drop table u; undrop table u; select * from u;
+         dfs -cp /user/hive/warehouse/lines/large /landing; load data inpath '/landing' into table lines;
+         select count(*), sum(n) from lines; dfs -ls -C / hdfs:///user/hive/warehouse/u";
+    let mut hql = sandbox.command(&[
+        "-S",
+        "--catalog",
+        &catalog,
+        "--hiveconf",
+        &format!("fs.defaultFS={root}"),
+        "-e",
+        script,
+    ]);
+    let folders = "/user\nhdfs:///user/hive/warehouse/u/p=a b%2Fc\nhdfs:///user/hive/warehouse/u/p=d\n";
+    assert_eq!(
+        Run::of(hql.env_remove("HQL_WAREHOUSE")).rows(),
+        format!("1\ta b/c\n3\td\n4000000\t4000002000000\n{folders}")
+    );
 }

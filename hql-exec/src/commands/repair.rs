@@ -10,6 +10,9 @@ use super::partition_name;
 use crate::commit::Change;
 use crate::{Error, Output, Result, Rows, Session};
 
+/// How many folders are listed between two looks for a cancellation.
+const LISTED_AT_ONCE: usize = 256;
+
 /// A folder that may be a partition, or hold some, with the values that its path spells.
 type Candidate = (Location, Vec<String>);
 
@@ -76,10 +79,14 @@ impl Session {
         let (mut strays, reach) = (Vec::new(), self.reach()?);
         for key in &table.partition_keys {
             let (mut children, mut texts) = (Vec::new(), Vec::new());
-            for (folder, values) in &level {
+            for some in level.chunks(LISTED_AT_ONCE) {
                 self.cancellation().check()?;
-                reach.check(folder)?;
-                for entry in self.store().list(folder)? {
+                let folders = Vec::from_iter(some.iter().map(|(folder, _)| folder));
+                folders.iter().try_for_each(|folder| reach.check(folder))?;
+                let listed = std::iter::zip(some, self.store().list_each(&folders)?);
+                for (entry, values) in listed
+                    .flat_map(|((_, values), entries)| entries.into_iter().zip(std::iter::repeat(values)))
+                {
                     match entry
                         .location
                         .name()

@@ -80,8 +80,8 @@ impl Call<'_> {
     fn copy_whole(&self, source: &Found, place: &Location) -> Result<()> {
         self.session.cancellation().check()?;
         let store = self.session.store();
-        // An object appears whole by itself.
-        if !source.entry.is_folder && !store.renames_atomically(place) && !store.exists(place)? {
+        // An object appears whole by itself, and a folder of them cannot be made to.
+        if !store.renames_atomically(place) && !store.exists(place)? {
             return Ok(store.copy(source.location(), place)?);
         }
         self.place_whole(place, |hidden| Ok(store.copy(source.location(), hidden)?))

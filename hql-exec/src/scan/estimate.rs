@@ -62,7 +62,17 @@ impl TableFiles {
     }
 
     /// A few thousand rows of some columns, in runs from places spread over the listed files, unfiltered.
-    pub fn sample(&self, columns: &[usize]) -> Result<RecordBatch> {
+    ///
+    /// Of remote files it reads only what the scan, which reads the columns `scanned`, would begin with.
+    pub fn sample(&self, columns: &[usize], scanned: &[usize]) -> Result<RecordBatch> {
+        if !self.listing()?.files.iter().any(|file| file.location.is_remote()) {
+            return self.read_sample(columns);
+        }
+        let rows = self.read_sample(&[columns, scanned].concat())?;
+        Ok(rows.project(&Vec::from_iter(0..columns.len()))?)
+    }
+
+    fn read_sample(&self, columns: &[usize]) -> Result<RecordBatch> {
         let mut source = self.source(self.listing()?.clone());
         source.projection = ProjectionExprs::from_indices(columns, &self.schema);
         let (surroundings, progress) = (&mut source.surroundings, Progress::default());
@@ -72,10 +82,12 @@ impl TableFiles {
 
         let size = source.listing.bytes().div_ceil(PLACES.len() as u64).max(TEXT_PER_PLACE / 2);
         let (listing, mut pieces) = (self.listing()?, Vec::from_iter(splits::cut(&source, size)));
-        // Of remote files, only what has been fetched to count rows is looked at, so no request is added.
         let measured = Vec::from_iter(spread(&listing.files, FILES_MEASURED).map(|file| &file.location));
-        pieces.retain(|piece| {
+        pieces.retain_mut(|piece| {
             let location = &listing.files[piece.file].location;
+            if location.is_remote() {
+                piece.range.end = piece.range.end.min(TEXT_PER_PLACE);
+            }
             !location.is_remote() || (piece.range.start == 0 && measured.contains(&location))
         });
         let (pieces, readers) = (Vec::from_iter(spread(&pieces, PLACES.len())), Readers::new(source));

@@ -2,8 +2,8 @@
 
 use std::io;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
@@ -76,14 +76,14 @@ impl Iterator for Gathered {
 /// A file that reports the progress of reading a range of it. What is skipped counts when it is closed.
 pub(super) struct Metered {
     file: Arc<dyn Source>,
-    _expected: Arc<Expected>,
+    expected: Arc<Mutex<Vec<Expected>>>,
     unreported: AtomicU64,
     progress: Progress,
 }
 
 impl Metered {
-    pub fn new((file, _expected): Opened, range: &Range<u64>, progress: Progress) -> Self {
-        Self { file, _expected, unreported: AtomicU64::new(range.end - range.start), progress }
+    pub fn new((file, expected): Opened, range: &Range<u64>, progress: Progress) -> Self {
+        Self { file, expected, unreported: AtomicU64::new(range.end - range.start), progress }
     }
 
     fn report(&self, bytes: u64) {
@@ -106,7 +106,9 @@ impl Source for Metered {
     }
 
     fn expect(&self, ranges: &mut dyn Iterator<Item = Range<u64>>) -> Expected {
-        self.file.expect(ranges)
+        // They are kept with the piece, so that what a sample has fetched serves the scan.
+        self.expected.lock().unwrap_or_else(PoisonError::into_inner).push(self.file.expect(ranges));
+        Expected::default()
     }
 }
 

@@ -26,8 +26,8 @@ const MOST_KEPT: usize = 64;
 /// A file, and the start of a piece of it.
 type Place = (Location, u64);
 
-/// An open file, with the bytes that a piece of it reads first on their way.
-pub(super) type Opened = (Arc<dyn Source>, Arc<Expected>);
+/// An open file, with the bytes that have been asked for, for one piece of it.
+pub(super) type Opened = (Arc<dyn Source>, Arc<Mutex<Vec<Expected>>>);
 
 /// The remote files that one scan has open.
 #[derive(Default)]
@@ -105,7 +105,8 @@ impl State {
             self.recent.truncate(MOST_KEPT - 1);
             self.recent.push_front(source.clone());
         }
-        let expected = Arc::new(source.expect(&mut std::iter::once(first_read(listing, file, start))));
+        let expected =
+            Arc::new(Mutex::new(vec![source.expect(&mut std::iter::once(first_read(listing, file, start)))]));
         Ok(self.ahead.entry(place).or_insert((source, expected)).clone())
     }
 }

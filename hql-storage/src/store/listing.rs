@@ -49,6 +49,16 @@ impl Store {
         Ok(files)
     }
 
+    /// What each folder holds. Remote ones are asked at once.
+    pub fn list_each(&self, folders: &[&Location]) -> Result<Vec<Vec<Entry>>> {
+        let list = |folder: &&Location| self.list(folder);
+        if folders.iter().any(|folder| folder.is_remote()) {
+            concurrently(folders, list)
+        } else {
+            folders.iter().map(list).collect()
+        }
+    }
+
     /// The data files of each of a table's remote partitions, in few requests.
     pub fn data_files_of_each(&self, folders: &[Location]) -> Result<Vec<Vec<Entry>>> {
         let holds_all =

@@ -193,9 +193,13 @@ impl Store {
             });
         }
         self.create_folder(to)?;
-        self.list(from)?
-            .iter()
-            .try_for_each(|entry| self.copy(&entry.location, &to.join(entry.location.name())))
+        let copy = |entry: &Entry| self.copy(&entry.location, &to.join(entry.location.name()));
+        let entries = self.list(from)?;
+        if from.is_remote() || to.is_remote() {
+            concurrently(&entries, copy).map(drop)
+        } else {
+            entries.iter().try_for_each(copy)
+        }
     }
 
     fn copy_file(&self, from: &Location, to: &Location) -> Result<()> {
