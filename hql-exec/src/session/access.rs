@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use hql_parser::ast::{Command, ResourceAction, Show, Statement};
 
 use crate::memory::Pool;
+use crate::settings::has_secret_word;
 use crate::{Error, Result, Session};
 
 /// Settings that say where things are, whose credentials open them, or what a statement may use up.
@@ -28,9 +29,6 @@ const CLIENTS_SETTINGS: &[&str] = &["hql.text.", "hql.write.", "hql.lock."];
 /// Those among them that a client may look at.
 const SHOWN_SETTINGS: &[&str] =
     &["fs.defaultfs", "hive.metastore.warehouse.", "hql.memory.", "hql.threads", "hql.trash."];
-
-/// Words in the names of other programs' secrets, which `hive-site.xml` may hold too.
-const SECRET_WORDS: &[&str] = &["password", "passwd", "secret", "credential", "token", ".key"];
 
 /// Confines a session, as a server does for its clients. The session then runs no program, sees neither
 /// the environment nor credentials, changes no setting of storage or resources, and touches only the
@@ -126,7 +124,8 @@ impl Session {
         let lower = name.to_lowercase();
         let may_open = match is_operators(&lower) {
             true => !starts_with_any(&lower, SHOWN_SETTINGS),
-            false => SECRET_WORDS.iter().any(|word| lower.contains(word)),
+            // `hive-site.xml` may hold other programs' secrets too.
+            false => has_secret_word(&lower),
         };
         may_open && self.initial_settings.is_set(name)
     }

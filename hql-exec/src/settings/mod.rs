@@ -11,7 +11,7 @@ use crate::{Error, Result};
 use known::Kind;
 use secrets::HIDDEN;
 pub use secrets::hide_secrets;
-pub(crate) use secrets::is_secret;
+pub(crate) use secrets::{has_secret_word, is_secret};
 
 /// A session's configuration. Any name may be set, as in Hive; those that hql acts on have a
 /// default, and their values are checked as they are set.

@@ -14,7 +14,12 @@ const SECRET_WORDS: [&str; 6] = ["secret", "accesskey", ".key", "token", "passwo
 pub(crate) fn is_secret(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let is_of_a_store = super::is_of_a_store(&name) || name.starts_with("javax.jdo.");
-    is_of_a_store && SECRET_WORDS.iter().any(|word| name.contains(word))
+    is_of_a_store && has_secret_word(&name)
+}
+
+/// Whether a name, in lower case, has a word that credentials' names have.
+pub(crate) fn has_secret_word(name: &str) -> bool {
+    SECRET_WORDS.iter().any(|word| name.contains(word))
 }
 
 /// `text` with the values of credentials, and the passwords of URLs, hidden.
