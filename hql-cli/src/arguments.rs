@@ -53,6 +53,9 @@ pub struct Arguments {
     #[arg(long = "mount", value_name = "FROM=DIR", global = true)]
     mounts: Vec<Mount>,
 
+    #[command(flatten)]
+    pub cluster: crate::cluster_command::Flags,
+
     /// How to print rows [default: table on a terminal, else plain]
     #[arg(long = "outputformat", value_name = "FORMAT", ignore_case = true)]
     pub format: Option<Format>,
@@ -84,6 +87,9 @@ pub enum Command {
     Serve(Box<crate::serve_command::Serve>),
     /// Give a user of `hql serve` a password, read from the terminal or standard input
     Passwd(crate::serve_command::Passwd),
+    /// Start a cluster's scheduler or one of its workers
+    #[command(subcommand)]
+    Cluster(crate::cluster_command::Cluster),
     /// Run a command of Hadoop's file system shell; `hql dfs -help` lists them
     #[command(disable_help_flag = true)]
     Dfs {
@@ -116,6 +122,7 @@ impl Arguments {
             settings,
             variables: self.variables.clone(),
             mounts: self.mounts.clone(),
+            cluster: self.cluster.cluster()?,
             ..Options::default()
         })
     }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod batch;
+mod cluster_command;
 mod console;
 mod format;
 mod interrupt;
@@ -53,6 +54,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         Some(Command::Test { paths }) => test_command::run(paths, &options, arguments.silent),
         Some(Command::Serve(serve)) => serve.run(arguments, options),
         Some(Command::Passwd(passwd)) => passwd.run(),
+        Some(Command::Cluster(cluster)) => cluster.run(&arguments.cluster, &options),
         Some(Command::Dfs { words }) => run_dfs(&Session::with_options(options)?, arguments, words),
         None => run_statements(Session::with_options(options)?, arguments),
     }

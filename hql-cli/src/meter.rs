@@ -11,8 +11,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 const DELAY: Duration = Duration::from_millis(500);
 const FRAME: Duration = Duration::from_millis(100);
 
-const READING: &str = "[{bar:30}] {percent:>3}%  {bytes} of {total_bytes}  {elapsed}";
-const WORKING: &str = "{spinner} {elapsed}";
+const READING: &str = "[{bar:30}] {percent:>3}%  {bytes} of {total_bytes}  {elapsed}{msg}";
+const WORKING: &str = "{spinner} {elapsed}{msg}";
 
 /// Shows progress until it is dropped, and leaves no trace.
 pub struct Meter(Option<(Sender<()>, JoinHandle<()>)>);
@@ -31,6 +31,9 @@ impl Meter {
                 if let Ok(style) = ProgressStyle::with_template(if done < total { READING } else { WORKING })
                 {
                     bar.set_style(style.progress_chars("=> "));
+                }
+                if let Some((stage, stages)) = progress.stage() {
+                    bar.set_message(format!("  stage {stage} of {stages}"));
                 }
                 bar.update(|state| {
                     state.set_len(total);

@@ -1,1 +1,39 @@
-//! Runs the plans of [`hql_exec`] on Apache DataFusion Ballista.
+//! Runs hql's plans on Apache DataFusion Ballista: a [`Scheduler`], any number of [`Worker`]s, and a [`Client`]
+//! that a session is given.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use hql_cluster::{Client, Key, Listen, Scheduler, Worker};
+//! use hql_exec::{Options, Session};
+//!
+//! let (key, warehouse) = (Key::generate()?, tempfile::tempdir()?);
+//! let scheduler = Scheduler::start(Listen::loopback(key.clone()), |_| {})?;
+//! let address = scheduler.address().to_string();
+//! let _worker = Worker::start(&address, Listen::loopback(key.clone()), &Options::default(), 2, |_| {})?;
+//!
+//! let cluster = Arc::new(Client::new(&address, Some(key))?);
+//! let mut session = Session::with_options(Options { cluster: Some(cluster), ..Options::new(warehouse.path())? })?;
+//! session.execute("CREATE TABLE numbers AS SELECT explode(array(1, 2, 3)) AS n")?;
+//! let rows = session.execute("SELECT sum(n) FROM numbers")?.into_rows()?;
+//! assert_eq!(rows.to_strings()?, [["6"]]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! `hql_exec::cluster` cuts a plan into stages and runs their tasks. Ballista's scheduler decides which task
+//! runs where and what is run again after a loss, and its shuffle moves the rows. This crate joins the two, over
+//! connections on which both ends prove that they hold the cluster's [`Key`].
+
+mod client;
+mod key;
+mod network;
+mod scheduler;
+mod shuffle;
+mod wire;
+mod worker;
+
+pub use client::Client;
+pub use key::Key;
+pub use network::{Listen, wait_for_signal};
+pub use scheduler::Scheduler;
+pub use worker::Worker;

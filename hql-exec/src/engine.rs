@@ -7,16 +7,16 @@ use std::sync::{Arc, OnceLock};
 use arrow::array::RecordBatch;
 use datafusion::error::Result as EngineResult;
 use datafusion::execution::disk_manager::{DiskManager, DiskManagerMode};
-use datafusion::execution::runtime_env::RuntimeEnvBuilder;
-use datafusion::execution::{
-    SendableRecordBatchStream, SessionState, SessionStateBuilder, SpillFile, TempFileFactory,
-};
+use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
+use datafusion::execution::{SessionState, SessionStateBuilder, SpillFile, TempFileFactory};
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::physical_plan::{ExecutionPlan, execute_stream};
 use datafusion::prelude::SessionConfig;
 use futures::StreamExt;
+use futures::stream::BoxStream;
 use tokio::runtime::Runtime;
 
+use crate::optimizer::Optimized;
 use crate::session::{Scratch, guarded};
 use crate::{Cancellation, Error, Result, Session, guards, memory, optimizer, scan};
 
@@ -36,7 +36,7 @@ pub(crate) fn runtime() -> Result<&'static Runtime> {
     runtime.as_ref().map_err(|error| Error::execution(format!("cannot start threads: {error}")))
 }
 
-fn block_on<T>(cancellation: &Cancellation, work: impl Future<Output = Result<T>>) -> Result<T> {
+pub(crate) fn block_on<T>(cancellation: &Cancellation, work: impl Future<Output = Result<T>>) -> Result<T> {
     runtime()?.block_on(async {
         tokio::select! {
             biased;
@@ -58,27 +58,42 @@ impl Session {
     }
 
     /// Pushes filters down, lists the files to read and orders the joins.
-    pub(crate) fn optimize(&self, plan: LogicalPlan) -> Result<LogicalPlan> {
+    pub(crate) fn optimize(&self, plan: LogicalPlan) -> Result<Optimized> {
         let state = self.engine()?;
         // The analyzer is skipped: the binder has left it no types to coerce.
-        let plan = optimizer::arrange(self.list_files(optimizer::push_down(plan, state)?)?, state)?;
-        guards::check_plan(&plan, self.settings())?;
-        Ok(plan)
+        let optimized = optimizer::arrange(self.list_files(optimizer::push_down(plan, state)?)?, state)?;
+        guards::check_plan(&optimized.plan, self.settings())?;
+        Ok(optimized)
     }
 
     /// The operators of an optimised plan.
-    pub(crate) fn choose_operators(&self, plan: &LogicalPlan) -> Result<Arc<dyn ExecutionPlan>> {
+    pub(crate) fn choose_operators(
+        &self,
+        Optimized { plan, builds }: &Optimized,
+    ) -> Result<Arc<dyn ExecutionPlan>> {
         let state = self.engine()?;
-        let plan = self.block_on(async { Ok(optimizer::physical_plan(plan, state).await?) })?;
-        Ok(scan::keep_file_order(plan, self.threads())?)
+        let spread = self.spread(plan)?;
+        let mut operators =
+            self.block_on(async { Ok(optimizer::physical_plan(plan, state, spread).await?) })?;
+        if spread.is_some() {
+            operators = builds.tell(plan, operators)?;
+        }
+        Ok(scan::keep_file_order(operators, self.threads())?)
     }
 
     /// Starts a plan, merging its partitions into one stream.
     pub(crate) fn run_physical(&self, plan: Arc<dyn ExecutionPlan>) -> Result<Batches> {
+        if self.cluster.is_some() {
+            return self.rows_from_cluster(&self.cut(plan)?);
+        }
         let context = self.engine()?.task_ctx();
         let plan = scan::merge_in_file_order(plan, self.threads())?;
         let stream = self.block_on(async { Ok(execute_stream(plan, context)?) })?;
-        Ok(Batches { stream, cancellation: self.cancellation().clone() })
+        Ok(self.batches(stream.boxed()))
+    }
+
+    pub(crate) fn batches(&self, stream: BoxStream<'static, EngineResult<RecordBatch>>) -> Batches {
+        Batches { stream, cancellation: self.cancellation().clone() }
     }
 
     /// Waits for `work`, which is dropped if the statement is cancelled.
@@ -110,44 +125,51 @@ impl Session {
     }
 
     fn build_engine(&self) -> Result<SessionState> {
-        let mut config = SessionConfig::new()
-            .with_create_default_catalog_and_schema(false)
-            .with_target_partitions(self.threads());
-        // Scans are parallel already, and dealing batches out would lose their order.
-        config.options_mut().optimizer.enable_round_robin_repartition = false;
-        // The optimiser has chosen each join's build side, which all its probes share.
-        config.options_mut().optimizer.repartition_joins = false;
-        // To filter a scan by the running `min` or `max` costs more than to compute them.
-        config.options_mut().optimizer.enable_aggregate_dynamic_filter_pushdown = false;
-        // Only nullability can differ, which nothing here relies on.
-        config.options_mut().execution.skip_physical_aggregate_schema_check = true;
-
         let new_pool = || Arc::new(memory::Pool::new(self.memory_limit(), self.threads()));
         let shared =
             self.confinement.as_ref().map(|confinement| confinement.memory.get_or_init(new_pool).clone());
-        let pool = shared.unwrap_or_else(new_pool);
-        let for_merging = &mut config.options_mut().execution.sort_spill_reservation_bytes;
-        *for_merging = pool.always_granted().min(*for_merging);
-        let spill = SpillToScratch { scratch: self.scratch.clone(), disk: OnceLock::new() };
-        let environment = RuntimeEnvBuilder::new()
-            .with_memory_pool(pool)
-            .with_disk_manager_builder(
-                DiskManager::builder().with_mode(DiskManagerMode::Custom(Arc::new(spill))),
-            )
-            .build_arc()?;
+        let (config, environment) =
+            configure(self.threads(), shared.unwrap_or_else(new_pool), self.scratch.clone())?;
         Ok(SessionStateBuilder::new()
             .with_session_id(String::new())
             .with_config(config)
             .with_runtime_env(environment)
             .with_analyzer_rules(Vec::new())
-            .with_physical_optimizer_rules(optimizer::physical_rules())
+            .with_physical_optimizer_rules(optimizer::physical_rules(self.cluster.is_none()))
             .build())
     }
 }
 
+/// DataFusion's options, and the memory and disk that its operators use.
+pub(crate) fn configure(
+    threads: usize,
+    pool: Arc<memory::Pool>,
+    scratch: Arc<Scratch>,
+) -> Result<(SessionConfig, Arc<RuntimeEnv>)> {
+    let mut config =
+        SessionConfig::new().with_create_default_catalog_and_schema(false).with_target_partitions(threads);
+    // Scans are parallel already, and dealing batches out would lose their order.
+    config.options_mut().optimizer.enable_round_robin_repartition = false;
+    // The optimiser has chosen each join's build side, which all its probes share.
+    config.options_mut().optimizer.repartition_joins = false;
+    // To filter a scan by the running `min` or `max` costs more than to compute them.
+    config.options_mut().optimizer.enable_aggregate_dynamic_filter_pushdown = false;
+    // Only nullability can differ, which nothing here relies on.
+    config.options_mut().execution.skip_physical_aggregate_schema_check = true;
+
+    let for_merging = &mut config.options_mut().execution.sort_spill_reservation_bytes;
+    *for_merging = pool.always_granted().min(*for_merging);
+    let spill = SpillToScratch { scratch, disk: OnceLock::new() };
+    let environment = RuntimeEnvBuilder::new()
+        .with_memory_pool(pool)
+        .with_disk_manager_builder(DiskManager::builder().with_mode(DiskManagerMode::Custom(Arc::new(spill))))
+        .build_arc()?;
+    Ok((config, environment))
+}
+
 /// The batches of a running plan. Dropping it stops the plan.
 pub(crate) struct Batches {
-    stream: SendableRecordBatchStream,
+    stream: BoxStream<'static, EngineResult<RecordBatch>>,
     cancellation: Cancellation,
 }
 

@@ -32,6 +32,7 @@
 //! they give with the script's own comments.
 
 mod binder;
+pub mod cluster;
 mod commands;
 mod commit;
 mod dfs;

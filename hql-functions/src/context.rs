@@ -2,13 +2,16 @@
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
 
 /// The session's state and the settings that change a function's result.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Context {
     /// `hive.local.time.zone`.
+    #[serde(with = "hql_storage::value::zone_name")]
     pub zone: TimeZone,
     /// When the statement began.
+    #[serde(with = "instant")]
     pub now: Timestamp,
     /// The current database.
     pub database: String,
@@ -36,5 +39,18 @@ impl Context {
 impl Default for Context {
     fn default() -> Self {
         Self { now: Timestamp::now(), database: "default".to_owned(), ..Self::TIMELESS }
+    }
+}
+
+mod instant {
+    use jiff::Timestamp;
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    pub fn serialize<S: Serializer>(time: &Timestamp, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(time)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timestamp, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use crate::aggregates::hypothetical;
+use crate::aggregates::{hypothetical, with_recipe};
 use crate::error::nearest;
 use crate::frame::{Body, Call, Function, Kind, TableCall, fold};
-use crate::{Aggregate, AggregateOptions, Context, Error, Result, Typed, Window};
+use crate::{Aggregate, AggregateOptions, Context, Error, Recipe, Result, Typed, Window};
 
 /// Each family's title in the reference, and its rows. A title may have several lists.
 static FAMILIES: &[(&str, &[Function])] = &[
@@ -89,8 +89,9 @@ pub fn call(name: &str, args: Vec<Typed>, cx: &Context) -> Result<Typed> {
 
 /// Binds an aggregate, for `GROUP BY` or for any window frame. `count(*)` has no arguments.
 pub fn aggregate(name: &str, args: Vec<Typed>, options: AggregateOptions, cx: &Context) -> Result<Aggregate> {
+    let recipe = Recipe::new(name, &args, &options, cx);
     let call = begin(name, args, cx)?;
-    match call.function.body {
+    let bound = match call.function.body {
         Body::Aggregate(bind) if options.within_group.is_empty() || call.function.ordered => {
             bind(call, options)
         }
@@ -99,7 +100,8 @@ pub fn aggregate(name: &str, args: Vec<Typed>, options: AggregateOptions, cx: &C
             false => Err(call.wrong("WITHIN GROUP is not supported")),
         },
         _ => Err(misplaced(call.function)),
-    }
+    };
+    Ok(with_recipe(bound?, recipe))
 }
 
 /// Binds a function that exists only with `OVER`, such as `rank` or `lead`.

@@ -20,7 +20,7 @@ use datafusion::logical_expr::{
 use hql_parser::HiveType;
 
 use crate::frame::{BIGINT, BOOLEAN, Call, Function, window_function as row};
-use crate::{Result, Typed};
+use crate::{AggregateOptions, Context, Recipe, Result, Typed};
 
 /// A bound window function, to which the caller adds the partitioning, order and frame.
 #[derive(Clone, Debug)]
@@ -109,6 +109,14 @@ fn neighbour(mut call: Call, direction: i64) -> Result<Window> {
         signature: Signature::any(2, Volatility::Immutable),
     };
     Ok(window(Arc::new(shift.into()), vec![value.expr, default.expr], result))
+}
+
+pub(crate) fn recipe(function: &WindowUDF) -> Option<Recipe> {
+    let offset = function.inner().downcast_ref::<Shift>()?.offset;
+    let value = Typed::new(datafusion::logical_expr::ident("value"), HiveType::Int);
+    let args = [value.clone(), Typed::literal(offset.abs().into(), HiveType::BigInt), value];
+    let name = if offset < 0 { "lag" } else { "lead" };
+    Some(Recipe::new(name, &args, &AggregateOptions::default(), &Context::TIMELESS))
 }
 
 /// The first argument on another row of the partition, or else the second on this row.

@@ -73,6 +73,13 @@ pub enum Error {
     #[error("Execution Error: {}", .0.message())]
     Engine(Box<DataFusionError>),
 
+    /// A worker's failure, in its own words.
+    #[error("{0}")]
+    OnWorker(String),
+    /// A worker went away with rows that the statement needs.
+    #[error("Execution Error: A worker was lost: {0}")]
+    WorkerLost(String),
+
     /// A fault in hql itself.
     #[error("Internal error: {0}")]
     Internal(String),

@@ -3,6 +3,7 @@
 mod expr;
 mod measured;
 mod plan;
+mod stages;
 mod step;
 
 use datafusion::logical_expr::LogicalPlan;
@@ -11,6 +12,7 @@ use hql_parser::Column;
 use hql_parser::ast::{Explain, Statement};
 use hql_storage::FileFormat;
 
+pub(crate) use self::measured::{Measure, measure};
 use self::step::{Step, listed};
 use crate::binder::Binder;
 use crate::modify::Modification;
@@ -41,8 +43,10 @@ impl Session {
         }
         for Stage { purpose, names, rows } in stages {
             let rows = self.optimize(rows)?;
-            plan::describe(self, &rows, purpose, &names, explain.has("extended"))?.draw(&mut lines);
-            if explain.has("analyze") {
+            plan::describe(self, &rows.plan, purpose, &names, explain.has("extended"))?.draw(&mut lines);
+            if self.cluster.is_some() {
+                self.describe_stages(&rows, explain.has("analyze"))?.draw(&mut lines);
+            } else if explain.has("analyze") {
                 self.run_measured(&rows)?.draw(&mut lines);
             }
         }
@@ -82,7 +86,7 @@ impl Session {
             Target::NewTable(table) => {
                 self.table_target("Create", &table, &vec![None; table.partition_keys.len()])?
             }
-            Target::Directory { location, format, columns } => (
+            Target::Directory { location, format, columns, .. } => (
                 Step::new(format!("{verb} the folder {location}")).with("format", format_name(&format)),
                 names(&columns),
             ),

@@ -61,7 +61,8 @@ impl Session {
         }
         remarks.raise(self);
 
-        let options = ScanOptions { only_files: Some(locations), ..ScanOptions::default() };
+        let options =
+            ScanOptions { only_files: Some(locations), is_local: load.local, ..ScanOptions::default() };
         let provider = scan::provider(self, Arc::new(source), options)?;
         let rows = LogicalPlanBuilder::scan("loaded", provider_as_source(provider), None)?.build()?;
         let partition = values.into_iter().map(Some).chain(dynamic_keys.iter().map(|_| None)).collect();

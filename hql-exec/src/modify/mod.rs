@@ -16,7 +16,7 @@ use datafusion::logical_expr::LogicalPlan;
 use hql_catalog::Table;
 use hql_storage::Location;
 
-pub(crate) use row_id::row_id;
+pub(crate) use row_id::{row_id, row_ids_from};
 
 use crate::commit::{Change, Disposal};
 use crate::scan::{self, ScanOptions};
@@ -93,7 +93,8 @@ impl Session {
         name: &TableReference,
         plan: LogicalPlan,
     ) -> Result<LogicalPlan> {
-        let options = ScanOptions { virtual_columns: true, only_files: Some(files), sample: None };
+        let options =
+            ScanOptions { virtual_columns: true, only_files: Some(files), ..ScanOptions::default() };
         let source = provider_as_source(scan::provider(self, table.clone(), options)?);
         let narrowed = plan.transform_up_with_subqueries(|node| match node {
             LogicalPlan::TableScan(mut scan) if scan.table_name == *name => {

@@ -12,13 +12,17 @@ use datafusion::logical_expr::{
 
 /// A number that this process gives to no other row.
 pub(crate) fn row_id() -> Expr {
-    static ROW_ID: LazyLock<Arc<ScalarUDF>> =
-        LazyLock::new(|| Arc::new(RowId(Signature::nullary(Volatility::Volatile)).into()));
+    static ROW_ID: LazyLock<Arc<ScalarUDF>> = LazyLock::new(|| row_ids_from(0));
     ROW_ID.call(Vec::new())
 }
 
+/// The function behind [`row_id`]. On a cluster, each task counts from a number of its own.
+pub(crate) fn row_ids_from(first: u64) -> Arc<ScalarUDF> {
+    Arc::new(RowId(Signature::nullary(Volatility::Volatile), first).into())
+}
+
 #[derive(Debug, PartialEq, Eq, Hash)]
-struct RowId(Signature);
+struct RowId(Signature, u64);
 
 impl ScalarUDFImpl for RowId {
     fn name(&self) -> &str {
@@ -36,7 +40,7 @@ impl ScalarUDFImpl for RowId {
     fn invoke_with_args(&self, call: ScalarFunctionArgs) -> Result<ColumnarValue> {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let rows = call.number_rows as u64;
-        let first = NEXT.fetch_add(rows, Ordering::Relaxed);
+        let first = self.1 + NEXT.fetch_add(rows, Ordering::Relaxed);
         Ok(ColumnarValue::Array(Arc::new(UInt64Array::from_iter_values(first..first + rows))))
     }
 }

@@ -39,7 +39,12 @@ enum Members {
 }
 
 impl KeySet {
-    pub(super) fn fill(&self, keys: &ArrayRef) -> Result<()> {
+    /// Tells it from the other sets of its plan.
+    pub fn id(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
+    pub fn fill(&self, keys: &ArrayRef) -> Result<()> {
         let members = match (Span::of(keys), integers(keys)) {
             (Some(span), Some(values)) if Bitmap::suits(span.length, keys.len()) => Members::Exact {
                 span,
@@ -90,7 +95,7 @@ fn bloom_bits(hash: u64, words: usize) -> (usize, u64) {
 /// Whether `key` may be in a [`KeySet`].
 pub(crate) struct KeyFilter {
     key: Arc<dyn PhysicalExpr>,
-    set: Arc<KeySet>,
+    pub set: Arc<KeySet>,
     unchecked: AtomicU32,
 }
 

@@ -28,16 +28,18 @@ use futures::{TryStreamExt, stream};
 
 pub(crate) use group::replace_grouping;
 pub(crate) use integers::Span;
-pub(crate) use join::{JoinExec, Keeps};
+pub(crate) use join::{JoinExec, Keeps, PackedJoin};
 pub(crate) use key_filter::{KeyFilter, KeySet};
 pub(crate) use ordered::OrderedExec;
-pub(crate) use shared::{SharedExec, SharedRows};
+pub(crate) use shared::{SharedExec, SharedRows, spool};
 pub(crate) use sort::replace_sort;
+pub(crate) use spill::compact;
+pub(crate) use stand_in::plan_of_streams;
 use stand_in::{StandIn, leave_to_stock};
 pub(crate) use window::replace_window;
 
 type Plan = Arc<dyn ExecutionPlan>;
-type Batches = BoxStream<'static, Result<RecordBatch>>;
+pub(crate) type Batches = BoxStream<'static, Result<RecordBatch>>;
 
 /// The properties of an operator that promises nothing of its rows' order or spread.
 pub(crate) fn properties(schema: SchemaRef, partitions: usize) -> Arc<PlanProperties> {
@@ -51,7 +53,7 @@ pub(crate) fn properties(schema: SchemaRef, partitions: usize) -> Arc<PlanProper
 }
 
 /// An operator's output: its rows counted, and its small batches put together.
-fn output(
+pub(crate) fn output(
     schema: SchemaRef,
     batches: Batches,
     context: &TaskContext,

@@ -16,11 +16,14 @@ use futures::future::{BoxFuture, Shared};
 use futures::{FutureExt, StreamExt, TryStreamExt, stream};
 
 use super::spill::{self, Budget, Part, PartWriter};
-use super::{output, properties};
+use super::{Batches, output, properties};
 
 /// The rows that all readers share, computed by whichever of them starts first.
 #[derive(Default)]
-pub(crate) struct SharedRows(OnceLock<Computing>);
+pub(crate) struct SharedRows {
+    computing: OnceLock<Computing>,
+    pub on_cluster: crate::cluster::SharedStage,
+}
 
 type Computing = Shared<BoxFuture<'static, Result<Arc<Kept>, Arc<DataFusionError>>>>;
 
@@ -31,9 +34,18 @@ struct Kept {
     _memory: Budget,
 }
 
-async fn keep(input: Arc<dyn ExecutionPlan>, context: Arc<TaskContext>) -> Result<Arc<Kept>> {
+/// Reads all of `input`, into memory and then a file, before it gives any.
+pub(crate) async fn spool(input: Batches, context: Arc<TaskContext>) -> Result<Batches> {
+    let Kept { batches, rest, _memory: memory } = keep(input, context).await?;
+    let in_memory = stream::iter(batches).map(move |batch| {
+        let _held = &memory;
+        Ok(batch)
+    });
+    Ok(in_memory.chain(rest.read()).boxed())
+}
+
+async fn keep(mut input: Batches, context: Arc<TaskContext>) -> Result<Kept> {
     let (mut memory, mut batches, mut file) = (Budget::new("shared rows", &context), Vec::new(), None);
-    let mut input = execute_stream(input, context.clone())?;
     while let Some(batch) = input.try_next().await? {
         let batch = spill::compact(batch)?;
         match &mut file {
@@ -42,16 +54,12 @@ async fn keep(input: Arc<dyn ExecutionPlan>, context: Arc<TaskContext>) -> Resul
             Some(file) => file.push(&batch)?,
         }
     }
-    Ok(Arc::new(Kept {
-        batches,
-        rest: file.map(PartWriter::finish).transpose()?.unwrap_or_default(),
-        _memory: memory,
-    }))
+    Ok(Kept { batches, rest: file.map(PartWriter::finish).transpose()?.unwrap_or_default(), _memory: memory })
 }
 
 pub(crate) struct SharedExec {
     input: Arc<dyn ExecutionPlan>,
-    rows: Arc<SharedRows>,
+    pub rows: Arc<SharedRows>,
     properties: Arc<PlanProperties>,
     metrics: ExecutionPlanMetricsSet,
 }
@@ -91,9 +99,12 @@ impl ExecutionPlan for SharedExec {
     }
 
     fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
-        let compute =
-            || keep(self.input.clone(), context.clone()).map(|kept| kept.map_err(Arc::new)).boxed().shared();
-        let computing = self.rows.0.get_or_init(compute).clone();
+        let compute = || {
+            let (input, context) = (self.input.clone(), context.clone());
+            let kept = async move { keep(execute_stream(input, context.clone())?.boxed(), context).await };
+            kept.map(|kept| kept.map(Arc::new).map_err(Arc::new)).boxed().shared()
+        };
+        let computing = self.rows.computing.get_or_init(compute).clone();
         let (schema, partitions) = (self.schema(), self.properties.partitioning.partition_count());
         let own_share = move |kept: Arc<Kept>| {
             let batches: Vec<_> =

@@ -56,7 +56,7 @@ pub(super) fn size(batch: &RecordBatch) -> usize {
 }
 
 /// Copies out the strings of a batch that would otherwise keep much larger buffers alive.
-pub(super) fn compact(batch: RecordBatch) -> Result<RecordBatch> {
+pub(crate) fn compact(batch: RecordBatch) -> Result<RecordBatch> {
     let compact = |column: &ArrayRef| -> ArrayRef {
         match column.data_type() {
             DataType::Utf8View => {

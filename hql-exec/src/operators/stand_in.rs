@@ -90,10 +90,15 @@ impl fmt::Debug for StandIn {
 
 /// The output of `stock`, with `rest` in place of its one input.
 pub(super) fn leave_to_stock(stock: Plan, rest: Batches, context: Arc<TaskContext>) -> Result<Batches> {
-    let schema = stock.children()[0].schema();
-    let rest = Rest { schema: schema.clone(), batches: Mutex::new(Some(rest)) };
-    let input = StreamingTableExec::try_new(schema, vec![Arc::new(rest)], None, [], false, None)?;
-    Ok(replace_children_if_necessary(stock, vec![Arc::new(input)])?.execute(0, context)?.boxed())
+    let input = plan_of_streams(stock.children()[0].schema(), vec![rest])?;
+    Ok(replace_children_if_necessary(stock, vec![input])?.execute(0, context)?.boxed())
+}
+
+/// A plan with a partition for each stream, which can be run once.
+pub(crate) fn plan_of_streams(schema: SchemaRef, streams: Vec<Batches>) -> Result<Plan> {
+    let rest = |batches| Arc::new(Rest { schema: schema.clone(), batches: Mutex::new(Some(batches)) }) as _;
+    let partitions = streams.into_iter().map(rest).collect();
+    Ok(Arc::new(StreamingTableExec::try_new(schema, partitions, None, [], false, None)?))
 }
 
 /// What is left of an input, as a source that can be read once.

@@ -8,6 +8,7 @@ use datafusion::common::{Column, DFSchema, Result, TableReference};
 use datafusion::datasource::source_as_provider;
 use datafusion::logical_expr::{Expr, LogicalPlan, TableScan};
 
+use super::builds::Builds;
 use crate::operators::Span;
 use crate::plan;
 use crate::scan::TableFiles;
@@ -29,6 +30,7 @@ pub(super) struct Estimator {
     scans: HashMap<TableReference, TableScan>,
     renamed: HashMap<Column, Column>,
     spreads: HashMap<Column, Option<Spread>>,
+    pub builds: Builds,
 }
 
 impl Estimator {

@@ -4,6 +4,7 @@
 use datafusion::common::Result;
 use datafusion::logical_expr::{Expr, JoinType, LogicalPlan};
 
+use super::builds::Builds;
 use super::estimate::{Estimator, GUESSED_SELECTIVITY, Spread};
 use super::join_order::{Estimated, hash_join};
 use crate::plan::{self, Equality};
@@ -96,7 +97,7 @@ impl JoinGraph {
         self.classes.push(class);
     }
 
-    pub fn cheapest(self) -> Result<Estimated> {
+    pub fn cheapest(self, builds: &mut Builds) -> Result<Estimated> {
         let leaf = |(input, own): (usize, &Estimated)| Tree {
             inputs: 1 << input,
             rows: own.rows,
@@ -120,7 +121,11 @@ impl JoinGraph {
             .ok_or_else(|| datafusion::common::internal_datafusion_err!("a join of nothing"))?;
         let constant =
             self.terms.iter().filter(|(read, _)| *read == 0).map(|(_, term)| term.clone()).collect();
-        Ok(Estimated { plan: plan::filter(self.plan(&whole)?, constant), rows: whole.rows, work: whole.cost })
+        Ok(Estimated {
+            plan: plan::filter(self.plan(&whole, builds)?, constant),
+            rows: whole.rows,
+            work: whole.cost,
+        })
     }
 
     fn join_best_pair(&self, trees: &mut Vec<Tree>) {
@@ -213,7 +218,7 @@ impl JoinGraph {
         rows.clamp(1.0, 1e30)
     }
 
-    fn plan(&self, tree: &Tree) -> Result<LogicalPlan> {
+    fn plan(&self, tree: &Tree, builds: &mut Builds) -> Result<LogicalPlan> {
         let Some((build, probe)) = tree.sides.as_deref() else {
             let input = tree.inputs.trailing_zeros() as usize;
             return Ok(plan::filter(self.inputs[input].plan.clone(), self.own_terms(input)));
@@ -221,7 +226,8 @@ impl JoinGraph {
         let keys =
             self.shared_keys(build.inputs, probe.inputs).map(|(a, b)| a.expr.clone().eq(b.expr.clone()));
         let terms = keys.chain(self.terms_between(build.inputs, probe.inputs).cloned()).collect();
-        hash_join(self.plan(build)?, self.plan(probe)?, JoinType::Inner, terms)
+        let join = hash_join(self.plan(build, builds)?, self.plan(probe, builds)?, JoinType::Inner, terms)?;
+        Ok(builds.note(join, build.rows))
     }
 
     /// The terms that read one input alone, among them that its keys in one class are equal.

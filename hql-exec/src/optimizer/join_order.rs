@@ -6,6 +6,7 @@ use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::common::{JoinConstraint, NullEquality, Result};
 use datafusion::logical_expr::{Expr, Join, JoinType, LogicalPlan};
 
+use super::builds::Builds;
 use super::estimate::{Estimator, GUESSED_SELECTIVITY};
 use super::join_graph::{BUILD_COST, JoinGraph, MOST_INPUTS};
 use crate::plan::{self, Equality};
@@ -18,13 +19,15 @@ pub(super) struct Estimated {
     pub work: f64,
 }
 
-pub(super) fn order_joins(plan: LogicalPlan) -> Result<LogicalPlan> {
+pub(super) fn order_joins(plan: LogicalPlan, builds: &mut Builds) -> Result<LogicalPlan> {
     // Nothing is sampled for what lies above the last join.
     let order_below = |node: LogicalPlan| {
         if !matches!(node, LogicalPlan::Join(_)) {
             return Ok(Transformed::no(node));
         }
-        let ordered = order(node, &mut Estimator::default())?.plan;
+        let mut estimator = Estimator::default();
+        let ordered = order(node, &mut estimator)?.plan;
+        builds.append(estimator.builds);
         Ok(Transformed::new(ordered, true, datafusion::common::tree_node::TreeNodeRecursion::Jump))
     };
     Ok(plan.transform_down(order_below)?.data)
@@ -86,7 +89,7 @@ fn order_inner(top: &LogicalPlan, estimator: &mut Estimator) -> Result<Estimated
         }
         pending.extend(node.inputs().into_iter().rev());
     }
-    JoinGraph::new(inputs, terms, estimator).cheapest()
+    JoinGraph::new(inputs, terms, estimator).cheapest(&mut estimator.builds)
 }
 
 fn choose_sides(join: &Join, estimator: &mut Estimator) -> Result<Estimated> {
@@ -101,7 +104,8 @@ fn choose_sides(join: &Join, estimator: &mut Estimator) -> Result<Estimated> {
         true => hash_join(left.plan, right.plan, join.join_type, terms_of(join)),
         false => hash_join(right.plan, left.plan, join.join_type.swap(), terms_of(join)),
     };
-    Ok(Estimated { plan: plan?, rows: rows.max(1.0), work: left.work + right.work })
+    let plan = estimator.builds.note(plan?, left.rows.min(right.rows));
+    Ok(Estimated { plan, rows: rows.max(1.0), work: left.work + right.work })
 }
 
 fn terms_of(join: &Join) -> Vec<Expr> {

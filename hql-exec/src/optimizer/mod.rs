@@ -9,6 +9,7 @@
 //! DataFusion's own rules do what they can without changing Hive's meaning. Its simplifier is left
 //! out: the binder has folded constants already, and its other rewrites follow PostgreSQL.
 
+mod builds;
 mod disjunctions;
 mod distinct;
 mod estimate;
@@ -29,7 +30,8 @@ use datafusion::execution::memory_pool::MemoryLimit;
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::optimizer::{self as stock, Optimizer, OptimizerContext};
 
-pub(crate) use physical::{physical_plan, physical_rules};
+use builds::Builds;
+pub(crate) use physical::{bytes_read, physical_plan, physical_rules, rules_of_one_process};
 
 /// From this many columns on, planning takes longer than most queries do.
 const WIDE: usize = 1000;
@@ -68,18 +70,25 @@ fn push_filters(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> 
     PUSH_DOWN.optimize(plan, state, |_, _| {})
 }
 
+/// A plan whose operators can be chosen.
+pub(crate) struct Optimized {
+    pub plan: LogicalPlan,
+    pub builds: Builds,
+}
+
 /// The logical steps after files are listed.
-pub(crate) fn arrange(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> {
+pub(crate) fn arrange(plan: LogicalPlan, state: &SessionState) -> Result<Optimized> {
     let plan = match state.runtime_env().memory_pool.memory_limit() {
         MemoryLimit::Finite(limit) => {
             plan.transform_up(|node| distinct::split_if_large(node, limit)).data()?
         }
         _ => plan,
     };
-    let plan = join_order::order_joins(plan)?;
+    let mut builds = Builds::default();
+    let plan = join_order::order_joins(plan, &mut builds)?;
     // A pass costs the square of a plan's width, and those after the first only tidy up.
     let is_wide =
         plan.exists(|node| Ok(matches!(node, LogicalPlan::Projection(wide) if wide.expr.len() > WIDE)))?;
     let one_pass = OptimizerContext::new().with_max_passes(1);
-    TRIM.optimize(plan, if is_wide { &one_pass } else { state }, |_, _| {})
+    Ok(Optimized { plan: TRIM.optimize(plan, if is_wide { &one_pass } else { state }, |_, _| {})?, builds })
 }

@@ -19,25 +19,35 @@ use datafusion::physical_plan::joins::{CrossJoinExec, NestedLoopJoinExec};
 use datafusion::physical_planner::{DefaultPhysicalPlanner, ExtensionPlanner, PhysicalPlanner};
 
 use super::key_filters;
+use crate::cluster::Spread;
 use crate::operators::{JoinExec, OrderedExec, SharedExec, replace_grouping, replace_sort, replace_window};
-use crate::plan::{Ordered, Shared};
+use crate::plan::{Ordered, Shared, is_repeatable};
 use crate::transform::{Transform, TransformExec};
 
 type Plan = Arc<dyn ExecutionPlan>;
+type Rules = Vec<Arc<dyn PhysicalOptimizerRule + Send + Sync>>;
 
 /// A query that reads less runs on one thread, which is quicker and gives its rows in the same order every time.
 const SMALL_INPUT: usize = 1 << 20;
 
-pub(crate) async fn physical_plan(plan: &LogicalPlan, state: &SessionState) -> Result<Plan> {
+pub(crate) async fn physical_plan(
+    plan: &LogicalPlan,
+    state: &SessionState,
+    spread: Option<Spread>,
+) -> Result<Plan> {
     let planner = DefaultPhysicalPlanner::with_extension_planners(vec![Arc::new(Operators)]);
     let mut state = std::borrow::Cow::Borrowed(state);
-    if bytes_read(plan)? < SMALL_INPUT {
+    if let Some(spread) = spread {
+        state.to_mut().config_mut().options_mut().execution.target_partitions = spread.partitions;
+        state.to_mut().config_mut().set_extension(Arc::new(spread));
+    }
+    if bytes_read(plan)? < spread.map_or(SMALL_INPUT, |spread| SMALL_INPUT.min(spread.task_size as usize)) {
         state.to_mut().config_mut().options_mut().execution.target_partitions = 1;
     }
     planner.create_physical_plan(plan, state.as_ref()).await
 }
 
-pub(super) fn bytes_read(plan: &LogicalPlan) -> Result<usize> {
+pub(crate) fn bytes_read(plan: &LogicalPlan) -> Result<usize> {
     let mut bytes = 0;
     plan.apply(|node| {
         if let LogicalPlan::TableScan(scan) = node {
@@ -52,8 +62,8 @@ pub(super) fn bytes_read(plan: &LogicalPlan) -> Result<usize> {
 }
 
 /// Plans are right without hql's own rules, which only make them quicker or let them spill.
-pub(crate) fn physical_rules() -> Vec<Arc<dyn PhysicalOptimizerRule + Send + Sync>> {
-    vec![
+pub(crate) fn physical_rules(runs_here: bool) -> Rules {
+    let mut rules: Rules = vec![
         Arc::new(Rule("replace_joins", replace_joins)),
         Arc::new(stock::output_requirements::OutputRequirements::new_add_mode()),
         Arc::new(stock::ensure_requirements::EnsureRequirements::new()),
@@ -62,8 +72,18 @@ pub(crate) fn physical_rules() -> Vec<Arc<dyn PhysicalOptimizerRule + Send + Syn
         Arc::new(stock::limit_pushdown::LimitPushdown::new()),
         Arc::new(stock::projection_pushdown::ProjectionPushdown::new()),
         Arc::new(stock::ensure_coop::EnsureCooperative::new()),
-        Arc::new(stock::filter_pushdown::FilterPushdown::new_post_optimization()),
         Arc::new(Rule("tie_joins_to_scans", key_filters::tie_joins_to_scans)),
+    ];
+    if runs_here {
+        rules.extend(rules_of_one_process());
+    }
+    rules
+}
+
+/// The last rules, whose operators cannot be sent. A worker applies them to its own part of a plan.
+pub(crate) fn rules_of_one_process() -> Rules {
+    vec![
+        Arc::new(stock::filter_pushdown::FilterPushdown::new_post_optimization()),
         Arc::new(Rule("replace_operators", replace_operators)),
         Arc::new(Rule("make_joins_yield", make_joins_yield)),
         Arc::new(stock::sanity_checker::SanityCheckPlan::new()),
@@ -123,6 +143,9 @@ impl ExtensionPlanner for Operators {
         context: &PhysicalPlanningContext,
     ) -> Result<Option<Plan>> {
         if let Some(shared) = node.as_any().downcast_ref::<Shared>() {
+            if session.config().get_extension::<Spread>().is_some() && is_repeatable(&shared.input)? {
+                shared.rows().on_cluster.allow_repeating();
+            }
             return Ok(Some(SharedExec::plan(inputs[0].clone(), shared.rows())));
         }
         if let Some(Transform { program, .. }) = node.as_any().downcast_ref() {

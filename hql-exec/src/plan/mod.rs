@@ -21,5 +21,5 @@ pub(crate) use decorrelate::{correlates, filter_by_subquery, join_scalar_subquer
 pub(crate) use exprs::*;
 pub(crate) use nodes::{Ordered, Shared, SharedId};
 pub(crate) use repeatable::is_repeatable;
-pub(crate) use require::require;
+pub(crate) use require::{require, require_function};
 pub(crate) use size::{MAX_DEPTH, check_expansion, check_size, too_deep};

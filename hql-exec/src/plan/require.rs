@@ -13,10 +13,14 @@ use crate::Error;
 
 /// `value`, unless `rule` is false: then the statement fails with `message`. NULL breaks no rule.
 pub(crate) fn require(value: Expr, rule: Expr, message: &str) -> Expr {
+    require_function().call(vec![value, rule, lit(message)])
+}
+
+pub(crate) fn require_function() -> Arc<ScalarUDF> {
     // Being volatile keeps it from being moved to where it would see rows that are later dropped.
     static REQUIRE: LazyLock<Arc<ScalarUDF>> =
         LazyLock::new(|| Arc::new(Require(Signature::any(3, Volatility::Volatile)).into()));
-    REQUIRE.call(vec![value, rule, lit(message)])
+    REQUIRE.clone()
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]

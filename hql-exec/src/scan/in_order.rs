@@ -74,6 +74,12 @@ pub(crate) fn scanned_table(plan: &Plan) -> Option<&hql_catalog::TableName> {
     scan_of(plan).map(|(_, source)| &source.name)
 }
 
+/// About how many rows an operator reads, if it is a scan, and its filters.
+pub(crate) fn scanned_rows(plan: &Plan) -> Option<(usize, &[Arc<dyn PhysicalExpr>])> {
+    let (config, source) = scan_of(plan)?;
+    Some((config.statistics().num_rows.get_value().copied().unwrap_or(0), &source.filters))
+}
+
 /// Whether each partition is a run of the rows, and can be read without reading the others.
 fn has_order(plan: &Plan) -> bool {
     let passes_rows_on = plan.is::<ProjectionExec>()
@@ -87,7 +93,7 @@ fn has_order(plan: &Plan) -> bool {
         || (passes_rows_on && plan.children().into_iter().all(has_order))
 }
 
-fn scan_of(plan: &Plan) -> Option<(&FileScanConfig, &TableSource)> {
+pub(super) fn scan_of(plan: &Plan) -> Option<(&FileScanConfig, &TableSource)> {
     plan.downcast_ref::<DataSourceExec>()?.downcast_to_file_source()
 }
 
@@ -96,6 +102,9 @@ fn cut_small(plan: Plan, threads: usize) -> Result<Plan> {
         return Ok(plan);
     }
     if let Some((config, source)) = scan_of(&plan) {
+        if source.is_spread {
+            return Ok(plan);
+        }
         let mut config = config.clone();
         (config.file_groups, config.preserve_order) = (splits::in_order(source, threads), true);
         return Ok(DataSourceExec::from_data_source(config));
@@ -107,14 +116,14 @@ fn cut_small(plan: Plan, threads: usize) -> Result<Plan> {
 
 /// Gives its input's partitions one after another, and runs the next few meanwhile.
 #[derive(Debug)]
-struct InOrderExec {
+pub(crate) struct InOrderExec {
     input: Plan,
     threads: usize,
     properties: Arc<PlanProperties>,
 }
 
 impl InOrderExec {
-    fn new(input: Plan, threads: usize) -> Self {
+    pub fn new(input: Plan, threads: usize) -> Self {
         let (equivalences, one) =
             (EquivalenceProperties::new(input.schema()), Partitioning::UnknownPartitioning(1));
         let properties =

@@ -12,6 +12,7 @@ use hql_catalog::{Partition, Table};
 use hql_functions::Typed;
 use hql_parser::Column;
 use hql_storage::{Entry, FileFormat, Location, Store, arrow_schema};
+use serde::{Deserialize, Serialize};
 
 use super::{TableFiles, prune, sampling};
 use crate::plan::compile;
@@ -36,7 +37,7 @@ impl Listing {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct File {
     pub location: Location,
     pub size: u64,

@@ -11,6 +11,7 @@ mod flow;
 mod in_order;
 mod listing;
 mod opening;
+mod packed;
 mod provider;
 mod prune;
 mod reader;
@@ -25,7 +26,10 @@ use datafusion::catalog::TableProvider;
 pub(crate) use findings::warn_at_end;
 use hql_catalog::Table;
 use hql_storage::Location;
-pub(crate) use in_order::{input_bytes, keep_file_order, merge_in_file_order, scanned_table};
+pub(crate) use in_order::{
+    InOrderExec, input_bytes, keep_file_order, merge_in_file_order, scanned_rows, scanned_table,
+};
+pub(crate) use packed::{PackedPieces, PackedScan};
 pub(crate) use provider::TableFiles;
 
 use crate::{Result, Session};
@@ -38,6 +42,8 @@ pub(crate) struct ScanOptions {
     pub sample: Option<Sample>,
     /// Reads only these files. Those of a table without partitions may be anywhere.
     pub only_files: Option<Vec<Location>>,
+    /// Whether those are on this machine, where a cluster's workers may not find them.
+    pub is_local: bool,
 }
 
 /// A `TABLESAMPLE` clause.

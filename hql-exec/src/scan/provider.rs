@@ -23,6 +23,7 @@ use super::listing::Listing;
 use super::reader::Surroundings;
 use super::source::TableSource;
 use super::{Sample, ScanOptions, findings, splits};
+use crate::cluster::Spread;
 use crate::plan::compile;
 use crate::{Error, Result, Session};
 
@@ -52,6 +53,7 @@ impl TableFiles {
             findings: findings::warn_at_end(session, table.name.to_string()),
             footers: Arc::default(),
             open_files: Arc::default(),
+            on_worker: None,
             progress: session.progress().clone(),
             cancellation: session.cancellation().clone(),
         };
@@ -103,7 +105,15 @@ impl TableFiles {
             Some(Sample::Rows(rows)) => Some(usize::try_from(rows).unwrap_or(usize::MAX)),
             _ => None,
         };
-        TableSource::new(&self.table, self.schema.clone(), listing, rows_per_file, self.surroundings.clone())
+        let (name, data_columns) = (self.table.name.clone(), self.table.columns.len());
+        TableSource::new(
+            name,
+            data_columns,
+            self.schema.clone(),
+            listing,
+            rows_per_file,
+            self.surroundings.clone(),
+        )
     }
 
     fn accepts(&self, filter: &Expr) -> EngineResult<bool> {
@@ -181,7 +191,14 @@ impl TableProvider for TableFiles {
             }
         }
         self.surroundings.progress.add_total(listing.bytes());
-        let groups = splits::for_threads(&source, state.config().target_partitions());
+        let partitions = state.config().target_partitions();
+        let groups = match state.config().get_extension::<Spread>() {
+            Some(spread) => {
+                (source.is_spread, source.is_local) = (true, self.table.temporary || self.options.is_local);
+                splits::for_tasks(&source, partitions, spread.task_size)
+            }
+            None => splits::for_threads(&source, partitions),
+        };
         let config = FileScanConfigBuilder::new(ObjectStoreUrl::local_filesystem(), Arc::new(source))
             .with_file_groups(groups)
             .with_statistics(self.estimate()?)

@@ -16,6 +16,7 @@ use super::filters::{Filter, Narrowed, RangeFilter, columns_of, evaluate};
 use super::flow::{Gathered, Metered};
 use super::listing::{File, Layout, Listing};
 use super::opening::{OpenFiles, Opened};
+use super::packed::OnWorker;
 use super::source::TableSource;
 use super::splits::Piece;
 use crate::{Cancellation, Progress, Result};
@@ -30,6 +31,7 @@ pub(super) struct Surroundings {
     pub findings: Arc<Findings>,
     pub footers: Arc<Footers>,
     pub open_files: Arc<OpenFiles>,
+    pub on_worker: Option<Arc<OnWorker>>,
     pub progress: Progress,
     pub cancellation: Cancellation,
 }
@@ -56,7 +58,11 @@ impl Readers {
             return Ok(Box::new(std::iter::empty()));
         }
         let wanted = |file: &File| self.wants(file).unwrap_or(false);
-        self.read_opened(piece, open_files.begin(&surroundings.store, listing, piece, wanted)?)
+        let open = || open_files.begin(&surroundings.store, listing, piece, wanted);
+        match &surroundings.on_worker {
+            Some(worker) => self.read_opened(piece, worker.open(&surroundings.store, file, open)?),
+            None => self.read_opened(piece, open()?),
+        }
     }
 
     fn wants(&self, file: &File) -> Result<bool> {

@@ -19,7 +19,7 @@ use datafusion::physical_plan::execution_plan::apply_expression_roots;
 use datafusion::physical_plan::filter_pushdown::{FilterPushdownPropagation, PushedDown};
 use datafusion::physical_plan::metrics::ExecutionPlanMetricsSet;
 use futures::{FutureExt, StreamExt, TryStreamExt};
-use hql_catalog::{Table, TableName};
+use hql_catalog::TableName;
 use object_store::ObjectStore;
 
 use super::listing::Listing;
@@ -39,26 +39,33 @@ pub(super) struct TableSource {
     pub projection: ProjectionExprs,
     pub rows_per_file: Option<usize>,
     pub surroundings: Surroundings,
+    /// Whether each partition is a run of the files, for one of a cluster's tasks.
+    pub is_spread: bool,
+    /// Whether the files are on this machine alone, as a temporary table's are.
+    pub is_local: bool,
     metrics: ExecutionPlanMetricsSet,
 }
 
 impl TableSource {
     pub fn new(
-        table: &Table,
+        name: TableName,
+        data_columns: usize,
         schema: SchemaRef,
         listing: Arc<Listing>,
         rows_per_file: Option<usize>,
         surroundings: Surroundings,
     ) -> Self {
         Self {
-            name: table.name.clone(),
+            name,
             projection: ProjectionExprs::from_indices(&Vec::from_iter(0..schema.fields().len()), &schema),
             schema: TableSchema::builder(schema).build(),
-            data_columns: table.columns.len(),
+            data_columns,
             listing,
             filters: Vec::new(),
             rows_per_file,
             surroundings,
+            is_spread: false,
+            is_local: false,
             metrics: ExecutionPlanMetricsSet::new(),
         }
     }

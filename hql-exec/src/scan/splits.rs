@@ -20,6 +20,10 @@ const SPLIT_SIZES: Range<u64> = 1 << 20..8 << 20;
 /// A remote file is cut every so many bytes, however many threads there are: each split costs a request.
 pub(super) const REMOTE_SPLIT: u64 = 64 << 20;
 
+/// A cluster's tasks take no work from each other, so their shares must be nearly equal.
+const SPLITS_PER_TASK: u64 = 32;
+const LARGEST_SPLIT_OF_TASK: u64 = 128 << 20;
+
 /// A piece of work: the rows that start in a range of one of the listed files.
 #[derive(Clone, Debug)]
 pub(super) struct Piece {
@@ -75,14 +79,38 @@ pub(super) fn in_order(source: &TableSource, threads: usize) -> Vec<FileGroup> {
     groups
 }
 
+/// At most `tasks` groups of equal cost, and none much below `task_size`. One after another, they give the
+/// rows in file order.
+pub(super) fn for_tasks(source: &TableSource, tasks: usize, task_size: u64) -> Vec<FileGroup> {
+    let tasks = cost(source).div_ceil(task_size.max(1)).clamp(1, tasks as u64);
+    let size = (source.listing.bytes() / (tasks * SPLITS_PER_TASK))
+        .max(task_size / 2)
+        .clamp(1, LARGEST_SPLIT_OF_TASK);
+    let pieces: Vec<_> = cut(source, size).collect();
+    let share = pieces.iter().map(Piece::cost).sum::<u64>().div_ceil(tasks);
+    let (mut groups, mut before) = (vec![FileGroup::default(); tasks as usize], 0);
+    for piece in pieces {
+        let middle = before + piece.cost() / 2;
+        before += piece.cost();
+        groups[(middle / share) as usize].push(task(source, piece));
+    }
+    groups.retain(|group| !group.is_empty());
+    groups.resize_with(groups.len().max(1), FileGroup::default);
+    groups
+}
+
+fn cost(source: &TableSource) -> u64 {
+    source.listing.bytes() + source.listing.files.len() as u64 * COST_OF_OPENING
+}
+
 /// `None` where one thread does it all.
 fn split_size(source: &TableSource, threads: usize) -> Option<u64> {
-    let cost = source.listing.bytes() + source.listing.files.len() as u64 * COST_OF_OPENING;
+    let cost = cost(source);
     let size = (cost / (threads as u64 * SPLITS_PER_THREAD)).clamp(SPLIT_SIZES.start, SPLIT_SIZES.end);
     (threads > 1 && cost > SMALL_INPUT).then_some(size)
 }
 
-fn task(source: &TableSource, piece: Piece) -> PartitionedFile {
+pub(super) fn task(source: &TableSource, piece: Piece) -> PartitionedFile {
     let file = &source.listing.files[piece.file];
     PartitionedFile::new(file.location.name(), file.length).with_extension(piece)
 }

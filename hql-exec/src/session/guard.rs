@@ -1,5 +1,6 @@
 //! Runs a piece of a statement so that neither deep recursion nor a fault in hql ends the process.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::{Error, Result};
@@ -10,8 +11,10 @@ const STACK_NEEDED: usize = 128 << 20;
 /// Calls `work` on a large stack, and turns a panic into [`Error::Internal`].
 pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     stacker::maybe_grow(STACK_NEEDED, 2 * STACK_NEEDED, || catch_unwind(AssertUnwindSafe(work)))
-        .unwrap_or_else(|panic| {
-            let message = panic.downcast_ref::<String>().map(String::as_str);
-            Err(Error::internal(message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("panic")))
-        })
+        .unwrap_or_else(|panic| Err(panic_error(panic)))
+}
+
+pub(crate) fn panic_error(panic: Box<dyn Any + Send>) -> Error {
+    let message = panic.downcast_ref::<String>().map(String::as_str);
+    Error::internal(message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("panic"))
 }

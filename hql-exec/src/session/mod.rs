@@ -26,7 +26,7 @@ use jiff::tz::TimeZone;
 
 pub use self::access::Confinement;
 pub(crate) use self::cli_commands::run_program;
-pub(crate) use self::guard::guarded;
+pub(crate) use self::guard::{guarded, panic_error};
 pub use self::options::Options;
 pub use self::reach::Reach;
 pub(crate) use self::scratch::Scratch;
@@ -63,6 +63,7 @@ pub struct Session {
     /// What `ADD FILE` has named.
     pub(crate) added_files: Vec<Location>,
     pub(crate) commits: crate::commit::Commits,
+    pub(crate) cluster: Option<Arc<dyn crate::cluster::Cluster>>,
     pub(crate) engine: OnceLock<SessionState>,
     pub(crate) scratch: Arc<Scratch>,
 }
@@ -106,6 +107,7 @@ impl Session {
             cancellation: Cancellation::default(),
             added_files: Vec::new(),
             commits: Default::default(),
+            cluster: options.cluster,
             engine: OnceLock::new(),
             scratch: Arc::new(scratch),
         })

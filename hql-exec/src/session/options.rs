@@ -2,11 +2,13 @@
 
 use std::env;
 use std::path::Path;
+use std::sync::Arc;
 
 use hql_catalog::{Catalog, CatalogUrl};
 use hql_storage::{Location, Store};
 
-use super::warehouse;
+use super::{Scratch, Variables, warehouse};
+use crate::cluster::Cluster;
 use crate::paths::Resolver;
 use crate::{Confinement, Error, Mount, PathKind, Result, Settings};
 
@@ -30,6 +32,8 @@ pub struct Options {
     pub user: Option<String>,
     /// Limits on what the session may do.
     pub confinement: Option<Confinement>,
+    /// Where queries and writes run, if not in this process.
+    pub cluster: Option<Arc<dyn Cluster>>,
 }
 
 impl Options {
@@ -45,6 +49,14 @@ impl Options {
         let mounted = self.mounts.iter().map(Mount::folder);
         let named = named.map(|folder| resolver.resolve(folder, PathKind::Default));
         named.chain(mounted.chain([warehouse]).cloned().map(Ok)).collect()
+    }
+
+    /// The store and the scratch folder of a process that runs tasks without a session.
+    pub(crate) fn store_and_scratch(&self) -> Result<(Store, Scratch)> {
+        let (user, mut store) = (user_name(), self.store.clone());
+        let settings = Variables::new(&self.variables, &user).expand_places(self.settings.clone())?;
+        store.configure(settings.of_stores());
+        Ok((store, Scratch::new(&settings, &user)))
     }
 
     /// The catalog, and where its warehouse is.

@@ -95,7 +95,7 @@ impl std::fmt::Debug for Warnings {
     }
 }
 
-/// How much of its input the running statement has read.
+/// How much of its input the running statement has read, and on a cluster which stage it is at.
 #[derive(Clone, Debug, Default)]
 pub struct Progress(Arc<Counters>);
 
@@ -103,6 +103,8 @@ pub struct Progress(Arc<Counters>);
 struct Counters {
     total: AtomicU64,
     done: AtomicU64,
+    stage: AtomicU64,
+    stages: AtomicU64,
 }
 
 impl Progress {
@@ -126,7 +128,18 @@ impl Progress {
         self.0.done.load(Relaxed)
     }
 
+    /// On a cluster, the stage that is running, from 1, and how many there are.
+    pub fn stage(&self) -> Option<(u64, u64)> {
+        Some((self.0.stage.load(Relaxed), self.0.stages.load(Relaxed))).filter(|(_, stages)| *stages > 0)
+    }
+
+    pub(crate) fn set_stage(&self, stage: u64, stages: u64) {
+        self.0.stage.store(stage, Relaxed);
+        self.0.stages.store(stages, Relaxed);
+    }
+
     pub(crate) fn reset(&self) {
+        self.set_stage(0, 0);
         self.0.total.store(0, Relaxed);
         self.0.done.store(0, Relaxed);
     }

@@ -47,6 +47,10 @@ pub(super) const KNOWN: &[Setting] = &[
     // Resources
     unset("hql.memory.limit", Size),
     unset("hql.threads", Number),
+    // A cluster
+    setting("hql.cluster.broadcast.size", Size, "256m"),
+    setting("hql.cluster.task.size", Size, "2m"),
+    setting("hql.cluster.timeout", Duration, "20s"),
     // Queries
     setting("hive.default.nulls.last", Switch, "true"),
     setting("hive.groupby.position.alias", Switch, "false"),

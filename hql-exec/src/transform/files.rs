@@ -66,14 +66,17 @@ impl Session {
             files: self.added_files.clone(),
             store: self.store().clone(),
             scratch: self.scratch.clone(),
+            _received: None,
         }
     }
 }
 
 pub(super) struct AddedFiles {
-    files: Vec<Location>,
-    store: Store,
-    scratch: Arc<Scratch>,
+    pub files: Vec<Location>,
+    pub store: Store,
+    pub scratch: Arc<Scratch>,
+    /// On a worker, the folder of the copies that came with the plan.
+    pub _received: Option<TempDir>,
 }
 
 impl AddedFiles {

@@ -4,6 +4,7 @@
 
 mod files;
 mod operator;
+mod packed;
 mod program;
 
 use std::cmp::Ordering;
@@ -15,6 +16,7 @@ use datafusion::common::{DFSchemaRef, Result};
 use datafusion::logical_expr::{Expr, Extension, LogicalPlan, UserDefinedLogicalNodeCore};
 
 pub(crate) use operator::TransformExec;
+pub(crate) use packed::PackedProgram;
 pub(crate) use program::Program;
 
 /// The rows that a program prints when it is given all the columns of `input`.

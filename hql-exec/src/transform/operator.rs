@@ -25,7 +25,7 @@ const QUEUE: usize = 2;
 #[derive(Debug)]
 pub(crate) struct TransformExec {
     input: Arc<dyn ExecutionPlan>,
-    program: Arc<Program>,
+    pub program: Arc<Program>,
     properties: Arc<PlanProperties>,
 }
 

@@ -19,13 +19,13 @@ pub(crate) struct Program {
     /// What plans and messages call it.
     pub title: String,
     /// The program and its arguments. As in Hive, no shell reads them.
-    words: Vec<String>,
-    environment: Vec<(String, String)>,
+    pub(super) words: Vec<String>,
+    pub(super) environment: Vec<(String, String)>,
     pub(super) files: AddedFiles,
     /// The columns that it is given, and how they are written, which may make strings of nested ones.
-    given: Vec<Column>,
-    input: (FileFormat, WriteSpec),
-    output: (RecordFormat, ScanSpec),
+    pub(super) given: Vec<Column>,
+    pub(super) input: (FileFormat, WriteSpec),
+    pub(super) output: (RecordFormat, ScanSpec),
 }
 
 impl fmt::Debug for Program {

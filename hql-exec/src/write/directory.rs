@@ -5,7 +5,7 @@ use hql_catalog::Properties;
 use hql_parser::{Column, ast};
 use hql_storage::{FileFormat, Location};
 
-use super::Target;
+use super::{Job, Target};
 use crate::commands::is_csv;
 use crate::commit::{Change, Disposal};
 use crate::{Error, PathKind, Result, Session};
@@ -30,19 +30,20 @@ impl Session {
             FileFormat::Orc(_) => with_placeholder_names(columns),
             _ => with_distinct_names(columns),
         };
-        Ok(Target::Directory { location, format, columns })
+        Ok(Target::Directory { location, is_local: local, format, columns })
     }
 
     pub(super) fn stage_directory(
         &self,
         rows: LogicalPlan,
         folder: Location,
+        is_local: bool,
         format: FileFormat,
         columns: Vec<Column>,
         change: &mut Change,
     ) -> Result<()> {
         self.check_holds_only_output(&folder, &folder)?;
-        let routed = self.route(rows, self.job(&folder, format, &columns)?)?;
+        let routed = self.route(rows, Job { is_local, ..self.job(&folder, format, &columns)? })?;
         if routed.partitions().is_empty() {
             // Scripts go on to read the folder's files.
             routed.require_file(&[], None)?;

@@ -5,17 +5,22 @@ use std::collections::HashMap;
 use hql_parser::Column;
 use hql_storage::hash::Version;
 use hql_storage::{FileFormat, HadoopCodec, Location, WriteSpec};
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, Session};
 
 /// More than this buys no speed, only larger row groups.
-const MOST_MEMORY: usize = 480 << 20;
+pub(super) const MOST_MEMORY: usize = 480 << 20;
 
-pub(super) struct Job {
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Job {
     pub staging: Location,
+    /// Whether that is on this machine alone, so that a cluster's workers leave the writing to the session.
+    pub is_local: bool,
     pub spec: WriteSpec,
     pub format: FileFormat,
     /// Partitions that keep a format of their own, or why it cannot be written, by their dynamic values.
+    #[serde(with = "pairs")]
     pub other_formats: HashMap<Vec<String>, Result<FileFormat, String>>,
     /// The columns that follow those of `spec` in each batch.
     pub dynamic_keys: Vec<Column>,
@@ -30,7 +35,8 @@ pub(super) struct Job {
     pub most_files: Option<Limit>,
 }
 
-pub(super) struct Bucketing {
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Bucketing {
     /// Indices of data columns.
     pub columns: Vec<usize>,
     pub count: u32,
@@ -38,8 +44,9 @@ pub(super) struct Bucketing {
 }
 
 /// One of Hive's guards for a shared cluster, which the user has set.
-pub(super) struct Limit {
-    setting: &'static str,
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Limit {
+    setting: String,
     most: usize,
 }
 
@@ -57,16 +64,22 @@ impl Limit {
 }
 
 /// A finished file in the staging folder.
-pub(super) struct StagedFile {
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StagedFile {
     pub location: Location,
     /// The values of the dynamic keys.
     pub values: Vec<String>,
     pub bucket: Option<u32>,
     /// What must end its name.
-    pub suffix: &'static str,
+    pub suffix: String,
 }
 
 impl StagedFile {
+    /// Its partition and its bucket.
+    pub fn place(&self) -> (&[String], Option<u32>) {
+        (&self.values, self.bucket)
+    }
+
     /// Hive's name for it, as the `index`th file that a statement adds to its folder.
     pub fn name(&self, index: usize) -> String {
         format!("{:06}_0{}", self.bucket.map_or(index, |bucket| bucket as usize), self.suffix)
@@ -85,8 +98,9 @@ impl Job {
 impl Session {
     /// A job that writes one folder's files, without buckets.
     pub(super) fn job(&self, target: &Location, format: FileFormat, columns: &[Column]) -> Result<Job> {
-        let limit =
-            |setting| Some(Limit { setting, most: self.settings().number(setting)?.try_into().ok()? });
+        let limit = |setting: &str| {
+            Some(Limit { setting: setting.into(), most: self.settings().number(setting)?.try_into().ok()? })
+        };
         let partition_limits =
             ["hive.exec.max.dynamic.partitions", "hive.exec.max.dynamic.partitions.pernode"];
         let codec = match &format {
@@ -96,6 +110,7 @@ impl Session {
         };
         Ok(Job {
             staging: self.staging_folder(target)?,
+            is_local: false,
             spec: WriteSpec { columns: columns.into(), zone: self.zone().clone(), codec },
             format,
             other_formats: HashMap::new(),
@@ -121,5 +136,26 @@ impl Session {
             Error::unsupported(format!("Writing with {}", class.trim()))
                 .with_help("use GzipCodec, DefaultCodec, BZip2Codec, ZStandardCodec, SnappyCodec or Lz4Codec")
         })
+    }
+}
+
+/// A map as a list, since the keys of a JSON object are strings.
+mod pairs {
+    use std::collections::HashMap;
+    use std::hash::Hash;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(
+        map: &HashMap<impl Serialize, impl Serialize>,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        to.collect_seq(map)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, K: Deserialize<'de> + Eq + Hash, V: Deserialize<'de>>(
+        from: D,
+    ) -> Result<HashMap<K, V>, D::Error> {
+        Vec::deserialize(from).map(HashMap::from_iter)
     }
 }

@@ -13,13 +13,16 @@ mod directory;
 mod job;
 mod outputs;
 mod packed;
+mod remote;
 mod route;
 mod table;
 mod target;
 mod tasks;
 
+pub(crate) use job::{Job, StagedFile};
 pub(crate) use table::layout_after;
 pub(crate) use target::{Mode, Target, Write};
+pub(crate) use tasks::Writer;
 
 use crate::commit::Change;
 use crate::{Result, Session};
@@ -45,8 +48,8 @@ impl Session {
                 self.stage_table(rows, &table, &partition, if_not_exists, mode, change)
             }
             Target::NewTable(table) => self.stage_new_table(rows, *table, mode, change),
-            Target::Directory { location, format, columns } => {
-                self.stage_directory(rows, location, format, columns, change)
+            Target::Directory { location, is_local, format, columns } => {
+                self.stage_directory(rows, location, is_local, format, columns, change)
             }
         })
     }

@@ -154,7 +154,7 @@ impl Outputs {
             location,
             values: key.values.clone(),
             bucket: key.bucket,
-            suffix: format.suffix(&job.spec),
+            suffix: format.suffix(&job.spec).to_owned(),
         });
         self.writers.fetch_add(1, Relaxed);
         Ok(writer)

@@ -111,6 +111,7 @@ impl Session {
         let table = reach.table;
         let mut job =
             self.job(&self.table_location(table)?, self.file_format(table, None)?, &table.columns)?;
+        job.is_local = table.temporary;
         job.dynamic_keys = table.partition_keys[reach.fixed.len()..].to_vec();
         if let Some(buckets) = &table.storage.buckets {
             let columns =

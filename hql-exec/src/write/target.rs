@@ -36,6 +36,8 @@ pub(crate) enum Target {
     NewTable(Box<Table>),
     Directory {
         location: Location,
+        /// Whether it is a `LOCAL DIRECTORY`.
+        is_local: bool,
         format: FileFormat,
         columns: Vec<Column>,
     },

@@ -1,22 +1,27 @@
 //! Runs a write's plan, a task for each of its partitions, and then ends the files on all cores.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use datafusion::execution::TaskContext;
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::physical_plan::coalesce_partitions::CoalescePartitionsExec;
 use datafusion::physical_plan::{ExecutionPlan, ExecutionPlanProperties};
 use futures::TryStreamExt;
-use hql_storage::arrow_schema;
+use hql_storage::{Store, arrow_schema};
 use tokio::task::JoinSet;
 
 use super::backlog::Backlog;
 use super::job::{Job, StagedFile};
 use super::outputs::{OutputKey, Outputs};
 use super::route::Router;
-use crate::engine::runtime;
-use crate::{Error, Result, Session, scan};
+use crate::engine::{block_on, runtime};
+use crate::session::Scratch;
+use crate::{Cancellation, Error, Result, Session, scan};
+
+type Plan = Arc<dyn ExecutionPlan>;
 
 /// An input of up to this many bytes keeps its order, at the price of being encoded on one core.
 const SMALL_INPUT: u64 = 32 << 20;
@@ -28,16 +33,22 @@ const UPLOADS_AT_ONCE: usize = 16;
 pub(super) struct Routed {
     outputs: Arc<Outputs>,
     backlog: Arc<Backlog>,
+    /// The files that a cluster's workers have finished, by partition and bucket.
+    pub by_workers: Vec<StagedFile>,
 }
 
 impl Routed {
     /// The values of the dynamic keys of each partition that got rows, in order.
     pub fn partitions(&self) -> Vec<Vec<String>> {
-        self.outputs.partitions()
+        let by_workers = self.by_workers.iter().map(|file| file.values.clone());
+        BTreeSet::from_iter(by_workers.chain(self.outputs.partitions())).into_iter().collect()
     }
 
     /// Makes sure that there is a file for a bucket, or for a partition without buckets, even with no rows.
     pub fn require_file(&self, values: &[String], bucket: Option<u32>) -> Result<()> {
+        if self.by_workers.binary_search_by_key(&(values, bucket), StagedFile::place).is_ok() {
+            return Ok(());
+        }
         self.outputs.get(OutputKey { values: values.to_vec(), bucket, lane: 0 }).map(drop)
     }
 }
@@ -45,15 +56,56 @@ impl Routed {
 impl Session {
     /// Runs `rows` to their end.
     pub(super) fn route(&self, rows: LogicalPlan, job: Job) -> Result<Routed> {
-        let plan = self.writing_plan(rows)?;
-        let (tasks, context) = (plan.output_partitioning().partition_count(), self.engine()?.task_ctx());
+        let plan = self.plan(rows)?;
+        if self.cluster.is_some() {
+            return self.route_on_cluster(plan, job);
+        }
+        let is_small = scan::input_bytes(&plan) <= SMALL_INPUT;
+        let plan = if is_small { scan::merge_in_file_order(plan, self.threads())? } else { plan };
+        self.writer()?.route(plan, job)
+    }
+
+    pub(super) fn finish_files(&self, routed: Routed) -> Result<Vec<StagedFile>> {
+        self.writer()?.finish_files(routed)
+    }
+
+    pub(super) fn writer(&self) -> Result<Writer> {
+        Ok(Writer {
+            store: self.store().clone(),
+            scratch: self.scratch.clone(),
+            context: self.engine()?.task_ctx(),
+            threads: self.threads(),
+            cancellation: self.cancellation().clone(),
+        })
+    }
+}
+
+/// What writing takes from a session, or from a worker.
+pub(crate) struct Writer {
+    pub store: Store,
+    pub scratch: Arc<Scratch>,
+    pub context: Arc<TaskContext>,
+    pub threads: usize,
+    pub cancellation: Cancellation,
+}
+
+impl Writer {
+    /// A write that has no rows yet.
+    pub(super) fn begin(&self, job: Job) -> Routed {
         let backlog =
             Arc::new(Backlog::new(arrow_schema(&job.spec.columns), job.memory, self.scratch.clone()));
-        let outputs = Arc::new(Outputs::new(job, self.store().clone()));
-        let router = |lane| Router::new(outputs.clone(), backlog.clone(), lane, tasks.max(1));
+        Routed { outputs: Arc::new(Outputs::new(job, self.store.clone())), backlog, by_workers: Vec::new() }
+    }
+
+    pub(super) fn route(&self, plan: Plan, job: Job) -> Result<Routed> {
+        // A long UNION ALL has a partition for each branch, and each task takes memory and files.
+        let is_wide = plan.output_partitioning().partition_count() > 4 * self.threads;
+        let plan = if is_wide { Arc::new(CoalescePartitionsExec::new(plan)) } else { plan };
+        let (tasks, routed) = (plan.output_partitioning().partition_count(), self.begin(job));
+        let router = |lane| Router::new(routed.outputs.clone(), routed.backlog.clone(), lane, tasks.max(1));
 
         let few_rows = self.run_tasks((0..tasks).map(|partition| {
-            let (plan, context, router) = (plan.clone(), context.clone(), router(partition));
+            let (plan, context, router) = (plan.clone(), self.context.clone(), router(partition));
             async move {
                 let (mut router, mut batches) = (router?, plan.execute(partition, context)?);
                 while let Some(batch) = batches.try_next().await? {
@@ -66,26 +118,16 @@ impl Session {
         let mut router = router(0)?;
         few_rows.into_iter().flatten().try_for_each(|batch| router.push(batch))?;
         router.flush()?;
-        Ok(Routed { outputs, backlog })
-    }
-
-    fn writing_plan(&self, rows: LogicalPlan) -> Result<Arc<dyn ExecutionPlan>> {
-        let plan = self.plan(rows)?;
-        let is_wide =
-            |plan: &Arc<dyn ExecutionPlan>| plan.output_partitioning().partition_count() > 4 * self.threads();
-        let plan = if scan::input_bytes(&plan) <= SMALL_INPUT {
-            scan::merge_in_file_order(plan, self.threads())?
-        } else {
-            plan
-        };
-        // A long UNION ALL has a partition for each branch, and each task takes memory and files.
-        Ok(if is_wide(&plan) { Arc::new(CoalescePartitionsExec::new(plan)) } else { plan })
+        Ok(routed)
     }
 
     /// Writes what waits in the backlog, and ends every file.
-    pub(super) fn finish_files(&self, Routed { outputs, backlog }: Routed) -> Result<Vec<StagedFile>> {
+    pub(super) fn finish_files(
+        &self,
+        Routed { outputs, backlog, by_workers }: Routed,
+    ) -> Result<Vec<StagedFile>> {
         let (all, next) = (Arc::new(outputs.all()), Arc::new(AtomicUsize::new(0)));
-        let tasks = self.threads().max(if outputs.job.staging.is_remote() { UPLOADS_AT_ONCE } else { 1 });
+        let tasks = self.threads.max(if outputs.job.staging.is_remote() { UPLOADS_AT_ONCE } else { 1 });
         self.run_tasks((0..tasks.min(all.len())).map(|_| {
             let (all, next, outputs, backlog) = (all.clone(), next.clone(), outputs.clone(), backlog.clone());
             async move {
@@ -97,7 +139,10 @@ impl Session {
                 Ok(())
             }
         }))?;
-        Ok(outputs.take_staged())
+        let mut files = outputs.take_staged();
+        files.extend(by_workers);
+        files.sort_by(|a, b| a.place().cmp(&b.place()));
+        Ok(files)
     }
 
     /// The tasks' results, in order. After a failure it waits for the others to stop, so that none
@@ -112,7 +157,7 @@ impl Session {
             running.spawn_on(async move { task.await.map(|result| (index, result)) }, runtime.handle());
         }
         let mut results = Vec::new();
-        let outcome = self.block_on(async {
+        let outcome = block_on(&self.cancellation, async {
             while let Some(ended) = running.join_next().await {
                 results.push(ended.map_err(|panic| Error::internal(panic.to_string()))??);
             }

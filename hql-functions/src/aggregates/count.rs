@@ -8,14 +8,16 @@ use datafusion::common::ScalarValue;
 use datafusion::error::Result as EngineResult;
 use datafusion::functions_aggregate::count::{Count, count_udaf};
 use datafusion::logical_expr::function::{AccumulatorArgs, StateFieldsArgs};
-use datafusion::logical_expr::{Accumulator, AggregateUDFImpl, GroupsAccumulator, Signature, lit};
+use datafusion::logical_expr::{
+    Accumulator, AggregateUDF, AggregateUDFImpl, GroupsAccumulator, Signature, lit,
+};
 use hql_parser::HiveType;
 
 use super::bag::Bag;
 use super::udaf::Method;
 use super::{Aggregate, AggregateOptions, complete_rows};
 use crate::frame::Call;
-use crate::{Result, Typed, grouping_key};
+use crate::{Context, Recipe, Result, Typed, grouping_key};
 
 pub(super) fn bind(mut call: Call, AggregateOptions { distinct, .. }: AggregateOptions) -> Result<Aggregate> {
     let counted = match call.args.len() {
@@ -28,6 +30,14 @@ pub(super) fn bind(mut call: Call, AggregateOptions { distinct, .. }: AggregateO
     };
     let function = if distinct { Arc::new(CountInOneSet(Count::new()).into()) } else { count_udaf() };
     Ok(Aggregate { function, args: vec![counted], distinct, data_type: HiveType::BigInt })
+}
+
+pub(super) fn recipe(function: &AggregateUDF) -> Option<Recipe> {
+    let options = AggregateOptions { distinct: true, ..AggregateOptions::default() };
+    function
+        .inner()
+        .is::<CountInOneSet>()
+        .then(|| Recipe::new("count", &[Typed::int(0)], &options, &Context::TIMELESS))
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]

@@ -27,8 +27,10 @@ use datafusion::logical_expr::{AggregateUDF, Expr};
 use hql_parser::{Column, HiveType};
 
 use crate::frame::{Args, Call, Function, aggregate_function as row, apply};
-use crate::{Context, Error, Result, Typed, grouping_key};
+use crate::{Context, Error, Recipe, Result, Typed, grouping_key};
 use moments::statistic;
+pub(crate) use sum::addend;
+pub(crate) use udaf::with_recipe;
 
 /// What may be written around an aggregate's arguments.
 #[derive(Clone, Debug, Default)]
@@ -165,6 +167,10 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     ),
 ];
 
+pub(crate) fn recipe(function: &AggregateUDF) -> Option<Recipe> {
+    udaf::recipe(function).or_else(|| count::recipe(function))
+}
+
 fn collect(mut call: Call, distinct: bool) -> Result<Aggregate> {
     let value = call.args.remove(0);
     let result = HiveType::Array(value.data_type.clone().into());
@@ -172,7 +178,7 @@ fn collect(mut call: Call, distinct: bool) -> Result<Aggregate> {
 }
 
 /// Several arguments as one struct, which is NULL where any of them is.
-fn complete_rows(values: Vec<Typed>) -> Typed {
+pub(crate) fn complete_rows(values: Vec<Typed>) -> Typed {
     let values: Vec<_> = values.into_iter().map(grouping_key).collect();
     let columns = values
         .iter()

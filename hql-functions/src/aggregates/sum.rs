@@ -14,15 +14,11 @@ use super::{Aggregate, AggregateOptions, udaf};
 use crate::coercion::{Group, MAX_PRECISION, digits};
 use crate::decimal::{divide, fit};
 use crate::frame::{Call, apply, native_values, one_nan, primitive_array};
-use crate::{Result, Typed};
+use crate::{Context, Result, Typed};
 
 pub(super) fn sum(mut call: Call, options: AggregateOptions) -> Result<Aggregate> {
     if call.data_type(0).is_string() {
-        // Text that is no number adds nothing, yet makes the sum 0 rather than NULL.
-        let text = std::mem::take(&mut call.args);
-        call.args.push(apply("addend", text, HiveType::Double, call.cx, |args| {
-            args.map(|text: &[u8]| parse_double(text).unwrap_or(0.0))
-        }));
+        call.args = vec![addend(call.args, call.cx)];
     }
     make_summable(&mut call, 0)?;
     let (precision, scale) = digits(call.data_type(0));
@@ -34,6 +30,13 @@ pub(super) fn sum(mut call: Call, options: AggregateOptions) -> Result<Aggregate
         }
         _ => bind(call, options, HiveType::Double, |total: f64, _| Some(one_nan(total))),
     }
+}
+
+/// Text that is no number adds nothing, yet makes the sum 0 rather than NULL.
+pub(crate) fn addend(text: Vec<Typed>, cx: &Context) -> Typed {
+    apply("addend", text, HiveType::Double, cx, |args| {
+        args.map(|text: &[u8]| parse_double(text).unwrap_or(0.0))
+    })
 }
 
 pub(super) fn average(mut call: Call, options: AggregateOptions) -> Result<Aggregate> {

@@ -22,7 +22,7 @@ use super::Aggregate;
 use super::bag::Bag;
 use super::summary::{Summarised, Summary};
 use crate::frame::Call;
-use crate::{Result, Typed, grouping_key};
+use crate::{Recipe, Result, Typed, grouping_key};
 
 /// Makes the accumulators of one aggregate.
 pub(super) trait Method: Send + Sync {
@@ -34,6 +34,7 @@ pub(super) trait Method: Send + Sync {
     fn over_lists(&self, lists: &ListArray) -> Result<ArrayRef>;
 }
 
+#[derive(Clone)]
 struct HiveAggregate {
     /// The name, with any constants that tell this call from others.
     label: String,
@@ -41,6 +42,7 @@ struct HiveAggregate {
     signature: Signature,
     result: DataType,
     method: Arc<dyn Method>,
+    recipe: Option<Recipe>,
 }
 
 /// Binds a summary of `value`. The arguments left in `call` are the constants that it was made from.
@@ -78,14 +80,32 @@ fn label(call: &Call) -> String {
 fn bind(label: String, value: Typed, distinct: bool, result: HiveType, method: Arc<dyn Method>) -> Aggregate {
     let value = if distinct { grouping_key(value) } else { value };
     let signature = Signature::user_defined(Volatility::Immutable);
-    let function =
-        HiveAggregate { label, input: value.data_type, signature, result: arrow_type(&result), method };
+    let function = HiveAggregate {
+        label,
+        input: value.data_type,
+        signature,
+        result: arrow_type(&result),
+        method,
+        recipe: None,
+    };
     Aggregate {
         function: Arc::new(AggregateUDF::new_from_impl(function)),
         args: vec![value.expr],
         distinct,
         data_type: result,
     }
+}
+
+/// Lets an aggregate remember the call that it was bound from.
+pub(crate) fn with_recipe(mut bound: Aggregate, recipe: Recipe) -> Aggregate {
+    if let Some(function) = bound.function.inner().downcast_ref::<HiveAggregate>() {
+        bound.function = Arc::new(HiveAggregate { recipe: Some(recipe), ..function.clone() }.into());
+    }
+    bound
+}
+
+pub(super) fn recipe(function: &AggregateUDF) -> Option<Recipe> {
+    function.inner().downcast_ref::<HiveAggregate>()?.recipe.clone()
 }
 
 impl HiveAggregate {

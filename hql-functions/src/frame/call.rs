@@ -87,6 +87,7 @@ impl Call<'_> {
 
     /// Ends the binding with the code that runs on each batch. What `kernel` captures must follow from
     /// the arguments' types, their constant values and the context: those are the call's identity.
+    /// Binding the arguments again, as they are now, must give the same kernel: see [`crate::Recipe`].
     pub fn kernel(
         self,
         result: HiveType,

@@ -31,5 +31,5 @@ pub(crate) use prepared::Prepared;
 pub(crate) use row::{Body, aggregate_function, custom, scalar, table_function, window_function};
 pub use row::{Function, Kind, TableCall};
 pub(crate) use slices::Slices;
-pub(crate) use udf::{apply, fold};
+pub(crate) use udf::{apply, fold, identity};
 pub(crate) use vector::{one_nan, with_float, with_integer};

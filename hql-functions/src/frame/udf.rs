@@ -24,10 +24,10 @@ type Kernel = Box<dyn Fn(&Args) -> Result<ArrayRef> + Send + Sync>;
 
 /// All that a kernel was made from, so that it can be made again elsewhere.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Identity {
+pub(crate) struct Identity {
     pub name: &'static str,
     pub types: Vec<HiveType>,
-    constants: Vec<Option<ScalarValue>>,
+    pub constants: Vec<Option<ScalarValue>>,
     pub result: HiveType,
     pub cx: Context,
 }
@@ -76,6 +76,10 @@ pub(super) fn bind(
     };
     let udf = Arc::new(ScalarUDF::new_from_impl(function));
     Typed::new(Expr::ScalarFunction(ScalarFunction::new_udf(udf, exprs)), result)
+}
+
+pub(crate) fn identity(function: &ScalarUDF) -> Option<&Identity> {
+    function.inner().downcast_ref::<HiveFunction>().map(|function| &function.identity)
 }
 
 /// Applies a kernel that gives NULL for a NULL argument, such as a cast, and folds it over constants.

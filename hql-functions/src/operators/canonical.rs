@@ -25,7 +25,7 @@ pub fn grouping_key(value: Typed) -> Typed {
 }
 
 /// The value as an operand of a comparison. DataFusion sees to the zeros that are not nested.
-pub(super) fn operand(value: Typed) -> Typed {
+pub(crate) fn operand(value: Typed) -> Typed {
     if value.data_type.is_primitive() { value } else { in_form(value, "ordered", Entries::Sorted) }
 }
 

@@ -26,7 +26,7 @@ pub(super) fn key_scale(a: &HiveType, b: &HiveType) -> Option<u8> {
     }
 }
 
-pub(super) fn key(value: Typed, scale: u8, cx: &Context) -> Result<Typed> {
+pub(crate) fn key(value: Typed, scale: u8, cx: &Context) -> Result<Typed> {
     let result = HiveType::Decimal { precision: MAX_PRECISION, scale: 0 };
     // The scale is an argument so that keys of different scales are different expressions.
     let at = Typed::int(scale.into());

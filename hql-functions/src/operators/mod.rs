@@ -10,7 +10,7 @@ pub(crate) mod canonical;
 pub(crate) mod comparison;
 pub(crate) mod conditional;
 mod decimal;
-mod exact;
+pub(crate) mod exact;
 pub(crate) mod like;
 pub(crate) mod logic;
 mod membership;

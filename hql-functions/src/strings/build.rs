@@ -140,12 +140,13 @@ fn bind_concat(mut call: Call) -> Result<Typed> {
         *arg = crate::call("lower", vec![arg.clone()], call.cx)?;
     }
     call.convert_all(&[STRING])?;
-    Ok(call.strict_kernel(result.unwrap_or(HiveType::String), |args| {
+    let joined = call.strict_kernel(HiveType::String, |args| {
         let parts = readers::<&str>(args, 0)?;
         args.text(|RowIndex(row), out: &mut String| {
             parts.iter().try_for_each(|part| part.get(row).map(|part| out.push_str(part)))
         })
-    }))
+    });
+    Ok(Typed::new(joined.expr, result.unwrap_or(HiveType::String)))
 }
 
 fn bind_concat_ws(mut call: Call) -> Result<Typed> {

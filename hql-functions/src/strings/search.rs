@@ -34,9 +34,9 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         |args| args.map(|s: &[u8]| s.first().map_or(0, |byte| i32::from(byte.cast_signed()))),
     ),
     custom("instr", "s, part", "The position at which `part` first occurs, or 0.", |mut call| {
-        call.convert_all(&[STRING])?;
-        call.args.push(Typed::int(1));
-        bind_search(call)
+        (0..2).try_for_each(|index| call.convert(index, STRING))?;
+        call.args.resize(3, Typed::int(1));
+        bind_search(call, 1)
     }),
     custom(
         "locate",
@@ -46,8 +46,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
             call.convert_all(&[STRING, STRING, PRIMITIVE])?;
             call.args.resize(3, Typed::int(1));
             call.cast(2, &HiveType::Int)?;
-            call.args.swap(0, 1);
-            bind_search(call)
+            bind_search(call, 0)
         },
     )
     .alias(&["position"]),
@@ -96,12 +95,13 @@ fn byte_length(bytes: &[u8]) -> i32 {
     bytes.len() as i32
 }
 
-/// The arguments are the text, the part and the position to start from.
-fn bind_search(call: Call) -> Result<Typed> {
-    let finders = Prepared::bind(&call, 1, |part| Ok(Finder::new(part).into_owned()))?;
+/// The arguments are the text and the part, whose index is `part_at`, and then the position to start from.
+fn bind_search(call: Call, part_at: usize) -> Result<Typed> {
+    let finders = Prepared::bind(&call, part_at, |part| Ok(Finder::new(part).into_owned()))?;
     Ok(call.kernel(HiveType::Int, move |args| {
         let mut finders = finders.clone();
-        args.map(|s: &str, part: &str, start: Option<i32>| -> Result<i32> {
+        args.map(|first: &str, second: &str, start: Option<i32>| -> Result<i32> {
+            let (s, part) = if part_at == 0 { (second, first) } else { (first, second) };
             let Some(start) = start.filter(|&start| start > 0) else { return Ok(0) };
             let (_, rest) = split_chars(s, start as usize - 1);
             Ok(finders

@@ -1,5 +1,6 @@
 //! Every scalar and table function, on awkward values of every type. A call may be refused or fail, but it
-//! may not panic, must give the type that it promised, and must treat a constant as it does a column.
+//! may not panic, must give the type that it promised, must treat a constant as it does a column, and must be
+//! the same function when it is made again from its recipe.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -7,7 +8,9 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, StringViewArray, UInt32Array, new_null_array};
 use arrow::compute::take;
 use datafusion::common::ScalarValue;
-use hql_functions::{Context, Function, Kind, Typed, call, functions, table};
+use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::logical_expr::Expr;
+use hql_functions::{Context, Function, Kind, Recipe, Typed, call, functions, table};
 use hql_parser::HiveType;
 use hql_storage::arrow_type;
 use hql_storage::value::{Formatter, parse_array};
@@ -85,8 +88,19 @@ fn outcome(
     let result = result.ok()?;
     assert_eq!(*result.data_type(), arrow_type(&bound.data_type));
     result.to_data().validate_full().unwrap();
+    assert_eq!(batch.evaluate(&made_again(bound.expr)).unwrap().to_data(), result.to_data());
     let formatter = Formatter::new(&result, &bound.data_type, &cx.zone);
     Some((0..ROWS).map(|row| formatter.text(row)).collect())
+}
+
+fn made_again(expr: Expr) -> Expr {
+    let again = expr.transform_up(|mut part| {
+        if let Expr::ScalarFunction(call) = &mut part {
+            call.func = Recipe::of_scalar(&call.func).unwrap().scalar().unwrap();
+        }
+        Ok(Transformed::yes(part))
+    });
+    again.unwrap().data
 }
 
 /// Calls a function on columns, and again with one of them as a constant.

@@ -4,12 +4,13 @@ use std::io::{self, BufRead, Read, Write};
 
 use bzip2::write::BzEncoder;
 use flate2::write::{GzEncoder, ZlibEncoder};
+use serde::{Deserialize, Serialize};
 
 use super::frames::{FrameReader, FrameWriter, Framed};
 use crate::{Error, Result};
 
 /// The compression of a text file, or of the blocks of a SequenceFile or an RCFile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum HadoopCodec {
     Gzip,
     /// zlib: Hadoop's `DefaultCodec`.

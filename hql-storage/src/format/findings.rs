@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
+use serde::{Deserialize, Serialize};
+
 /// Something in a file that is probably not what its table's owner meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum FindingKind {
     /// The first line spells the column names, and was skipped.
     HeaderSkipped,
@@ -27,7 +29,7 @@ pub enum FindingKind {
 }
 
 /// Every occurrence of one [`FindingKind`], and the place of the first.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
     /// What was found.
     pub kind: FindingKind,
@@ -62,6 +64,12 @@ impl Findings {
     pub fn take(&self) -> Vec<Finding> {
         let tallies = std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner));
         tallies.into_values().map(|tally| Finding { count: tally.count, ..(tally.first)() }).collect()
+    }
+
+    /// Counts in what a scan in another process has found. Findings from elsewhere are ordered by line.
+    pub fn merge(&self, finding: Finding) {
+        let Finding { kind, count, line, .. } = finding;
+        self.add(kind, count, &finding.path.clone(), line, || Box::new(|| finding));
     }
 
     /// Counts occurrences. `describe` is called only if they come before all others of their kind.

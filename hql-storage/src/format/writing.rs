@@ -5,15 +5,17 @@ use std::sync::Arc;
 use arrow::array::RecordBatch;
 use hql_parser::Column;
 use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
 
 use crate::{HadoopCodec, Result};
 
 /// The columns to write, and the choices that belong to a statement rather than to a table.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WriteSpec {
     /// The columns of every batch.
     pub columns: Arc<[Column]>,
     /// The zone in which text shows a `TIMESTAMP WITH LOCAL TIME ZONE`.
+    #[serde(with = "crate::value::zone_name")]
     pub zone: TimeZone,
     /// How text, a SequenceFile or an RCFile is compressed.
     pub codec: Option<HadoopCodec>,

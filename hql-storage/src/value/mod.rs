@@ -5,6 +5,7 @@ mod parse_array;
 mod parse_number;
 mod parse_time;
 mod spell;
+pub mod zone_name;
 
 pub(crate) use formatter::write_json_string;
 pub use formatter::{Formatter, Style};

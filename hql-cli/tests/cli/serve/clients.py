@@ -230,6 +230,12 @@ def metadata_draws_a_tree():
     same(name.infoValue.stringValue, "Apache Hive")
 
 
+def statements_run_on_the_cluster():
+    link = connect()
+    same(run(link, NUMBERS, "select sum(n) from numbers"), [(4498500,)])
+    assert ("On the cluster",) in run(link, "explain select sum(n) from numbers")
+
+
 def a_cancelled_write_changes_nothing():
     link = connect()
     run(link, NUMBERS)

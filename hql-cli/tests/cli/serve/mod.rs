@@ -33,7 +33,7 @@ impl Served {
     }
 
     #[track_caller]
-    fn passes(&self, sandbox: &Sandbox, check: &str) {
+    pub fn passes(&self, sandbox: &Sandbox, check: &str) {
         let mut python = Command::new(tools::python("hive-clients", CLIENTS).join("python"));
         python.arg("-IB").arg(repository().join("hql-cli/tests/cli/serve/clients.py")).arg(check);
         python

@@ -2,11 +2,13 @@
 //! no hashing, and tells scans too little of its keys. The left input is the build side.
 
 mod index;
+mod packed;
 mod probe;
 mod run;
 mod table;
 
 use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::{ArrayRef, RecordBatch};
@@ -24,6 +26,7 @@ use datafusion::physical_plan::{
 };
 use futures::StreamExt;
 
+pub(crate) use self::packed::PackedJoin;
 use self::run::{Building, Run};
 use super::{KeySet, output, properties};
 
@@ -39,6 +42,10 @@ pub(crate) struct Join {
     pub filter: Option<JoinFilter>,
     /// Where each output column comes from.
     pub columns: Vec<ColumnIndex>,
+    /// Whether both sides are split alike by their keys, so that each partition has a table of its own.
+    pub is_partitioned: bool,
+    /// A guess at the rows of the build side, made only for a cluster.
+    pub build_rows: Option<f64>,
     schema: SchemaRef,
     build_schema: SchemaRef,
 }
@@ -56,7 +63,7 @@ impl Join {
         self.kind == JoinType::Inner || self.kind.is_outer()
     }
 
-    fn keeps_of_build(&self) -> Keeps {
+    pub fn keeps_of_build(&self) -> Keeps {
         keeps_of_left(self.kind)
     }
 
@@ -89,6 +96,8 @@ pub(crate) struct JoinExec {
     pub key_sets: Vec<(usize, Arc<KeySet>)>,
     /// A handle for each partition that has not started. The table is freed with the last of them.
     building: Mutex<Option<Vec<Building>>>,
+    /// How many partitions run in this process, if not all of them.
+    probes: AtomicUsize,
     properties: Arc<PlanProperties>,
     metrics: ExecutionPlanMetricsSet,
 }
@@ -105,6 +114,8 @@ impl JoinExec {
             nulls,
             filter,
             columns,
+            is_partitioned: false,
+            build_rows: None,
             schema: Arc::new(schema),
             build_schema: build.schema(),
         };
@@ -124,9 +135,49 @@ impl JoinExec {
             probe,
             key_sets,
             building: Mutex::default(),
+            probes: AtomicUsize::new(0),
             properties,
             metrics: ExecutionPlanMetricsSet::new(),
         }
+    }
+
+    /// The same join, with a guess at the rows of its build side.
+    pub fn expecting(&self, rows: f64) -> Self {
+        let join = Arc::new(Join { build_rows: Some(rows), ..Join::clone(&self.join) });
+        Self::new(join, self.build.clone(), self.probe.clone(), self.key_sets.clone())
+    }
+
+    /// The same join, of inputs that are split alike by its keys.
+    pub fn partitioned(&self, build: Arc<dyn ExecutionPlan>, probe: Arc<dyn ExecutionPlan>) -> Self {
+        Self::new(Arc::new(Join { is_partitioned: true, ..Join::clone(&self.join) }), build, probe, vec![])
+    }
+
+    /// Notes that this process runs `count` more of the partitions, and others the rest.
+    pub fn expect_probes(&self, count: usize) {
+        self.probes.fetch_add(count, Relaxed);
+    }
+
+    /// The build side of one partition.
+    fn building(&self, run: &Run, partition: usize) -> Result<Building> {
+        let (build, context) = (self.build.clone(), run.context.clone());
+        if self.join.is_partitioned {
+            return Ok(run.build(
+                Box::new(move || Ok(build.execute(partition, context)?.boxed())),
+                1,
+                vec![],
+            ));
+        }
+        let start = || {
+            let probes = match self.probes.load(Relaxed) {
+                0 => self.properties.partitioning.partition_count(),
+                some => some,
+            };
+            let input = Box::new(|| Ok(execute_stream(build, context)?.boxed()));
+            vec![run.build(input, probes, self.key_sets.clone()); probes]
+        };
+        let building =
+            self.building.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(start).pop();
+        building.ok_or_else(|| internal_datafusion_err!("a join was started twice"))
     }
 }
 
@@ -172,25 +223,7 @@ impl ExecutionPlan for JoinExec {
 
     fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
         let run = Run { join: self.join.clone(), context: context.clone(), splits: 0 };
-        let start_building = || {
-            let (build, context, probes) =
-                (self.build.clone(), context.clone(), self.properties.partitioning.partition_count());
-            vec![
-                run.build(
-                    Box::new(|| Ok(execute_stream(build, context)?.boxed())),
-                    probes,
-                    self.key_sets.clone()
-                );
-                probes
-            ]
-        };
-        let building = self
-            .building
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get_or_insert_with(start_building)
-            .pop();
-        let building = building.ok_or_else(|| internal_datafusion_err!("a join was started twice"))?;
+        let building = self.building(&run, partition)?;
         let (probe, task) = (self.probe.clone(), context.clone());
         let batches = run.probe(building, Box::new(move || Ok(probe.execute(partition, task)?.boxed())));
         Ok(output(self.schema(), batches, &context, &self.metrics, partition))

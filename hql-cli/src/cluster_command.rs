@@ -1,0 +1,108 @@
+//! `hql cluster`, and the flags that send a session's plans to one.
+
+use std::net::IpAddr;
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use hql_cluster::{Client, Key, Listen, Scheduler, Worker, wait_for_signal};
+use hql_exec::{Error, Options, Result};
+
+use crate::console::report;
+
+#[derive(Debug, clap::Args)]
+pub struct Flags {
+    /// Run queries and writes on the cluster whose scheduler is there
+    #[arg(long, value_name = "HOST:PORT", env = "HQL_CLUSTER", global = true)]
+    cluster: Option<String>,
+
+    /// The key that a cluster's processes share [default: this user's, for one machine]
+    #[arg(long, value_name = "FILE", env = "HQL_CLUSTER_KEY", global = true)]
+    cluster_key: Option<PathBuf>,
+}
+
+impl Flags {
+    pub fn cluster(&self) -> Result<Option<Arc<dyn hql_exec::cluster::Cluster>>> {
+        let Some(address) = self.cluster.as_ref().filter(|address| !address.is_empty()) else {
+            return Ok(None);
+        };
+        Ok(Some(Arc::new(Client::new(address, self.key()?)?)))
+    }
+
+    fn key(&self) -> Result<Option<Key>> {
+        self.cluster_key.as_deref().map(Key::read).transpose()
+    }
+
+    fn listen(&self, bind: IpAddr, port: u16) -> Result<Listen> {
+        let key = match self.key()? {
+            Some(key) => key,
+            None if bind.is_loopback() => Key::of_user()?,
+            None => {
+                return Err(Error::execution(format!(
+                    "To listen on {bind}, a cluster needs a key of its own"
+                ))
+                .with_help("make one with hql cluster key FILE, and give every process --cluster-key FILE"));
+            }
+        };
+        Ok(Listen { address: (bind, port).into(), key })
+    }
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Cluster {
+    /// Hand out the tasks of every statement to the workers that join
+    Scheduler {
+        /// The address to listen on. Any but loopback needs --cluster-key
+        #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+        bind: IpAddr,
+
+        /// The port; 0 takes any that is free
+        #[arg(long, default_value_t = 50050)]
+        port: u16,
+    },
+    /// Run a scheduler's tasks
+    Worker {
+        /// The scheduler to join
+        #[arg(long, value_name = "HOST:PORT")]
+        scheduler: String,
+
+        /// The address at which it serves rows to the others. Any but loopback needs --cluster-key
+        #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+        bind: IpAddr,
+
+        /// The port for that; 0 takes any that is free
+        #[arg(long, default_value_t = 0)]
+        port: u16,
+
+        /// How many parts of stages it runs at once [default: one for each core]
+        #[arg(long, value_name = "N")]
+        cores: Option<NonZeroU16>,
+    },
+    /// Write a new key, for a cluster on several machines
+    Key {
+        /// A file that does not exist yet
+        file: PathBuf,
+    },
+}
+
+impl Cluster {
+    pub fn run(&self, flags: &Flags, options: &Options) -> Result<ExitCode> {
+        let log = |line: &str| report(format_args!("{line}"));
+        match self {
+            Self::Scheduler { bind, port } => {
+                let scheduler = Scheduler::start(flags.listen(*bind, *port)?, log)?;
+                report(format_args!("Scheduler: {}", scheduler.address()));
+                wait_for_signal()?;
+            }
+            Self::Worker { scheduler, bind, port, cores } => {
+                let all = || std::thread::available_parallelism().map_or(1, usize::from);
+                let cores = cores.map_or_else(all, |cores| cores.get().into());
+                let _worker = Worker::start(scheduler, flags.listen(*bind, *port)?, options, cores, log)?;
+                wait_for_signal()?;
+            }
+            Self::Key { file } => Key::generate()?.write(file)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

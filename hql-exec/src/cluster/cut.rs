@@ -1,0 +1,197 @@
+//! Cuts a plan into stages, so that each partition of a stage can run in a process of its own.
+//!
+//! Rows leave a stage in one of two ways. They are split by key, and each task of the next stage reads its
+//! share of every task's. Or they stay in their partitions, and a task reads them all.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
+use datafusion::common::{JoinType, Result};
+use datafusion::physical_plan::coalesce_partitions::CoalescePartitionsExec;
+use datafusion::physical_plan::execution_plan::replace_children_if_necessary;
+use datafusion::physical_plan::joins::{CrossJoinExec, NestedLoopJoinExec};
+use datafusion::physical_plan::repartition::RepartitionExec;
+use datafusion::physical_plan::sorts::sort::SortExec;
+use datafusion::physical_plan::sorts::sort_preserving_merge::SortPreservingMergeExec;
+use datafusion::physical_plan::{ExecutionPlan, ExecutionPlanProperties, Partitioning};
+
+use super::Plan;
+use super::fragment::{Fragment, partitions};
+use super::input::{InputExec, Origin};
+use super::keys::KeySource;
+use crate::operators::{JoinExec, Keeps, KeyFilter, OrderedExec, SharedExec, SharedRows, properties};
+use crate::scan::{self, InOrderExec};
+
+/// A guess, as is the number of rows. A join that is misjudged only spills.
+const BYTES_PER_VALUE: f64 = 16.0;
+
+/// A scan waits for the keys of a join in another stage if it has this many rows for each.
+const ROWS_PER_KEY: f64 = 2.0;
+
+pub(super) struct Cutter {
+    /// Operators that read fewer bytes than this run in one task.
+    task_size: u64,
+    /// A join's build side of up to this many bytes goes whole to every task.
+    broadcast_size: u64,
+    /// By the id of their set.
+    offers: RefCell<HashMap<usize, Offer>>,
+}
+
+/// Keys that a join can give to the stages below it, whose build side is not cut yet.
+#[derive(Clone)]
+struct Offer {
+    source: KeySource,
+    rows: f64,
+    shared: Arc<SharedRows>,
+}
+
+impl Cutter {
+    pub fn new(task_size: u64, broadcast_size: u64) -> Self {
+        Self { task_size, broadcast_size, offers: RefCell::default() }
+    }
+
+    /// The stage that gives the rows of `plan`, split by `keys` if there are any.
+    pub fn stage(&self, plan: &Plan, keys: Option<Partitioning>) -> Result<Arc<Fragment>> {
+        let is_one_task = self.is_small(plan);
+        let plan = self.cut(plan, is_one_task)?;
+        let key_sources = self.key_sources(&plan)?;
+        Ok(Fragment::new(plan, keys, is_one_task, key_sources))
+    }
+
+    fn is_small(&self, plan: &Plan) -> bool {
+        scan::input_bytes(plan) < self.task_size
+    }
+
+    /// `together` says that one task runs all the partitions of `plan`.
+    fn cut(&self, plan: &Plan, together: bool) -> Result<Plan> {
+        let children = plan.children();
+        let children = match &children[..] {
+            [input] if plan.is::<OrderedExec>() => return self.cut(input, together),
+            [input] if let Some(SharedExec { rows, .. }) = plan.downcast_ref() => {
+                let rows = self.share(input, rows)?;
+                let must_merge = partitions(plan) == 1 && partitions(&rows) > 1;
+                return Ok(if must_merge { Arc::new(InOrderExec::new(rows, 1)) } else { rows });
+            }
+            _ if together => children.iter().map(|child| self.cut(child, true)).collect::<Result<_>>()?,
+            [input] if plan.is::<RepartitionExec>() => return self.repartition(plan, input),
+            [input] if merges(plan) => vec![self.whole(input, 1)?],
+            [_, _] if let Some(join) = plan.downcast_ref() => return self.join(plan, join),
+            [left, right] if plan.is::<NestedLoopJoinExec>() || plan.is::<CrossJoinExec>() => {
+                let right = match partitions(right) > 1 && needs_every_probe(plan) {
+                    true => Arc::new(CoalescePartitionsExec::new(self.whole(right, 1)?)),
+                    false => self.cut(right, false)?,
+                };
+                vec![self.whole(left, partitions(&right))?, right]
+            }
+            _ => children.iter().map(|child| self.cut(child, false)).collect::<Result<_>>()?,
+        };
+        replace_children_if_necessary(plan.clone(), children)
+    }
+
+    /// All the partitions of `plan`, for each of so many tasks. They must all see the same rows.
+    fn whole(&self, plan: &Plan, readers: usize) -> Result<Plan> {
+        if readers == 1 && (self.is_small(plan) || partitions(plan) == 1) {
+            return self.cut(plan, self.is_small(plan));
+        }
+        if let Some(merge) = plan.downcast_ref::<CoalescePartitionsExec>().filter(|_| plan.fetch().is_none())
+        {
+            return Ok(Arc::new(CoalescePartitionsExec::new(self.whole(merge.input(), readers)?)));
+        }
+        let stage = self.stage(plan, None)?;
+        Ok(InputExec::plan(stage.plan.properties().clone(), Origin::Stage(stage)))
+    }
+
+    fn repartition(&self, plan: &Plan, input: &Plan) -> Result<Plan> {
+        let stage = self.stage(input, Some(plan.output_partitioning().clone()))?;
+        match plan.output_ordering().filter(|_| partitions(input) > 1) {
+            None => Ok(InputExec::plan(plan.properties().clone(), Origin::Stage(stage))),
+            // The rows of several tasks arrive one task after another.
+            Some(order) => {
+                let mixed = RepartitionExec::try_new(input.clone(), plan.output_partitioning().clone())?;
+                let mixed = InputExec::plan(mixed.properties().clone(), Origin::Stage(stage));
+                Ok(Arc::new(SortExec::new(order.clone(), mixed).with_preserve_partitioning(true)))
+            }
+        }
+    }
+
+    fn join(&self, plan: &Plan, exec: &JoinExec) -> Result<Plan> {
+        let JoinExec { join, build, probe, .. } = exec;
+        let rows = join.build_rows.unwrap_or(f64::MAX);
+        let size = rows * build.schema().fields().len().max(1) as f64 * BYTES_PER_VALUE;
+        let (fits, shared) = (size <= self.broadcast_size as f64, Arc::<SharedRows>::default());
+        for (key, set) in exec.key_sets.iter().filter(|_| fits) {
+            let source = KeySource { set: set.clone(), rows: build.clone(), key: join.keys[*key].0.clone() };
+            self.offers.borrow_mut().insert(set.id(), Offer { source, rows, shared: shared.clone() });
+        }
+        let taken = || shared.on_cluster.fragment.get().map(|_| self.share(build, &shared)).transpose();
+
+        // No task knows which rows of a shared build side the others have matched.
+        if partitions(probe) == 1 || (fits && join.keeps_of_build() == Keeps::Nothing) {
+            let probe = self.cut(probe, false)?;
+            let build = taken()?.map_or_else(|| self.whole(build, partitions(&probe)), Ok)?;
+            return replace_children_if_necessary(plan.clone(), vec![build, probe]);
+        }
+        let count = partitions(probe).max(partitions(build));
+        let (build_keys, probe_keys) = join.keys.iter().cloned().unzip();
+        let probe = self.stage(probe, Some(Partitioning::Hash(probe_keys, count)))?;
+        let by_keys = Some(Partitioning::Hash(build_keys, count));
+        let build = match taken()? {
+            Some(rows) => Fragment::new(rows, by_keys, size < self.task_size as f64, Vec::new()),
+            None => self.stage(build, by_keys)?,
+        };
+        let input = |stage: Arc<Fragment>| {
+            InputExec::plan(properties(stage.plan.schema(), count), Origin::Stage(stage))
+        };
+        Ok(Arc::new(exec.partitioned(input(build), input(probe))))
+    }
+
+    /// The keys that the scans of a stage are worth filtering by, and that none of its own joins gives them.
+    fn key_sources(&self, stage: &Plan) -> Result<Vec<KeySource>> {
+        let (mut sources, mut filled) = (Vec::new(), HashSet::new());
+        stage.apply(|plan| {
+            filled.extend(
+                plan.downcast_ref::<JoinExec>()
+                    .iter()
+                    .flat_map(|exec| &exec.key_sets)
+                    .map(|(_, set)| set.id()),
+            );
+            let (scanned, filters) =
+                scan::scanned_rows(plan).filter(|_| !self.is_small(plan)).unwrap_or_default();
+            for filter in filters.iter().filter_map(|filter| filter.downcast_ref::<KeyFilter>()) {
+                let offer = self.offers.borrow().get(&filter.set.id()).cloned();
+                if let Some(Offer { source, rows, shared }) = offer
+                    && rows * ROWS_PER_KEY <= scanned as f64
+                    && filled.insert(filter.set.id())
+                {
+                    sources.push(KeySource { rows: self.share(&source.rows, &shared)?, ..source });
+                }
+            }
+            Ok(TreeNodeRecursion::Continue)
+        })?;
+        Ok(sources)
+    }
+
+    /// The rows of `plan`, computed once for all who ask with the same `rows`.
+    fn share(&self, plan: &Plan, rows: &Arc<SharedRows>) -> Result<Plan> {
+        let first = &rows.on_cluster.fragment;
+        let stage = first.get().cloned().map_or_else(|| self.stage(plan, None), Ok)?;
+        let stage = first.get_or_init(|| stage).clone();
+        Ok(InputExec::plan(
+            properties(plan.schema(), partitions(&stage.plan)),
+            Origin::Shared(stage, rows.clone()),
+        ))
+    }
+}
+
+fn merges(plan: &Plan) -> bool {
+    plan.is::<CoalescePartitionsExec>() || plan.is::<SortPreservingMergeExec>() || plan.is::<InOrderExec>()
+}
+
+/// Whether a join without keys gives rows of its left side once all of the right has passed them.
+fn needs_every_probe(plan: &Plan) -> bool {
+    use JoinType::{Inner, Right, RightAnti, RightMark, RightSemi};
+    plan.downcast_ref::<NestedLoopJoinExec>()
+        .is_some_and(|join| !matches!(join.join_type(), Inner | Right | RightSemi | RightAnti | RightMark))
+}

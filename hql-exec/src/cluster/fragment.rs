@@ -1,0 +1,106 @@
+//! A stage before it is packed, and which partitions of its operators each of its parts runs.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use datafusion::physical_plan::repartition::RepartitionExec;
+use datafusion::physical_plan::union::UnionExec;
+use datafusion::physical_plan::{ExecutionPlanProperties, Partitioning};
+
+use super::keys::KeySource;
+use super::{Job, Plan};
+use crate::explain::Measure;
+use crate::operators::JoinExec;
+
+/// Operators whose leaves are scans and the rows of other fragments.
+pub(crate) struct Fragment {
+    pub plan: Plan,
+    /// How its rows are split for the next stage, if not as they are computed.
+    pub keys: Option<Partitioning>,
+    /// Whether one task runs all its partitions, since it reads little.
+    pub(super) is_one_task: bool,
+    /// The keys of joins in later stages that filter its scans.
+    pub key_sources: Vec<KeySource>,
+    measures: Mutex<Vec<Measure>>,
+}
+
+impl Fragment {
+    pub(super) fn new(
+        plan: Plan,
+        keys: Option<Partitioning>,
+        is_one_task: bool,
+        key_sources: Vec<KeySource>,
+    ) -> Arc<Self> {
+        Arc::new(Self { plan, keys, is_one_task, key_sources, measures: Mutex::default() })
+    }
+
+    /// The partitions of each part.
+    pub fn parts(&self) -> Vec<Range<usize>> {
+        match partitions(&self.plan) {
+            all if self.is_one_task || all == 0 => std::iter::once(0..all).collect(),
+            all => (0..all).map(|partition| partition..partition + 1).collect(),
+        }
+    }
+
+    /// What its operators did in all tasks, once it has run.
+    pub fn measures(&self) -> Vec<Measure> {
+        lock(&self.measures).clone()
+    }
+
+    pub(super) fn add_measures(&self, of_task: Vec<Measure>) {
+        let mut all = lock(&self.measures);
+        all.resize_with(of_task.len(), Measure::default);
+        all.iter_mut().zip(of_task).for_each(|(sum, measure)| sum.add(measure));
+    }
+}
+
+/// Rows that are read in several places. They are a job of their own, which is held until the statement ends.
+#[derive(Default)]
+pub(crate) struct SharedStage {
+    pub(super) fragment: OnceLock<Arc<Fragment>>,
+    /// The job that has computed them, and its id.
+    pub(super) job: Mutex<Option<(String, Box<dyn Job>)>>,
+    is_repeatable: AtomicBool,
+}
+
+impl SharedStage {
+    /// Notes that the rows are the same each time that they are computed.
+    pub fn allow_repeating(&self) {
+        self.is_repeatable.store(true, Relaxed);
+    }
+
+    pub(super) fn is_repeatable(&self) -> bool {
+        self.is_repeatable.load(Relaxed)
+    }
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) fn partitions(plan: &Plan) -> usize {
+    plan.output_partitioning().partition_count()
+}
+
+/// Calls `visit` with each operator that runs to give the `wanted` partitions of `plan`, and its own partitions.
+pub(super) fn trace(plan: &Plan, wanted: Range<usize>, visit: &mut dyn FnMut(&Plan, Range<usize>)) {
+    if wanted.is_empty() {
+        return;
+    }
+    visit(plan, wanted.clone());
+    let shares_build = plan.downcast_ref::<JoinExec>().is_some_and(|exec| !exec.join.is_partitioned);
+    let mut before = 0;
+    for (index, child) in plan.children().into_iter().enumerate() {
+        let count = partitions(child);
+        let needed = if plan.is::<UnionExec>() {
+            wanted.start.saturating_sub(before)..wanted.end.saturating_sub(before).min(count)
+        } else if count != partitions(plan) || plan.is::<RepartitionExec>() || (shares_build && index == 0) {
+            0..count
+        } else {
+            wanted.clone()
+        };
+        trace(child, needed, visit);
+        before += count;
+    }
+}

@@ -1,0 +1,168 @@
+//! Sends functions by name: hql's with the recipe that binds them again, DataFusion's with nothing more.
+
+use std::sync::Arc;
+
+use arrow::datatypes::Schema;
+use datafusion::common::{Result, ScalarValue, internal_err};
+use datafusion::execution::TaskContext;
+use datafusion::functions_aggregate::all_default_aggregate_functions;
+use datafusion::functions_window::all_default_window_functions;
+use datafusion::logical_expr::{AggregateUDF, ScalarUDF, WindowUDF};
+use datafusion::physical_expr::expressions::{Literal, lit};
+use datafusion::physical_expr::window::StandardWindowExpr;
+use datafusion::physical_expr_common::physical_expr::proto_decode::PhysicalExprDecodeCtx;
+use datafusion::physical_expr_common::physical_expr::proto_encode::PhysicalExprEncodeCtx;
+use datafusion::physical_plan::windows::{BoundedWindowAggExec, WindowAggExec};
+use datafusion_proto::physical_plan::{PhysicalExtensionCodec, PhysicalProtoConverterExtension};
+use datafusion_proto::protobuf::PhysicalPlanNode;
+use datafusion_proto::protobuf::physical_plan_node::PhysicalPlanType;
+use datafusion_proto::protobuf::physical_window_expr_node::WindowFunction::UserDefinedWindowFunction;
+use hql_functions::Recipe;
+
+use super::fragment::lock;
+use super::pack::address;
+use super::unpack::from_json;
+use super::{Expr, Item, Packer, Plan, Unpacker, damaged};
+use crate::Error;
+use crate::modify::row_ids_from;
+use crate::operators::KeyFilter;
+use crate::plan::require_function;
+
+/// A task numbers its rows from its first partition, shifted by this many bits.
+const ROW_ID_BITS: u32 = 44;
+
+impl Packer {
+    /// Writes the place of a function's recipe, if it has one.
+    fn recipe(&self, address: usize, recipe: Option<Recipe>, out: &mut Vec<u8>) -> Result<()> {
+        let Some(recipe) = recipe else { return Ok(()) };
+        let item = self.function(address, || {
+            let constant =
+                |value: &Option<ScalarValue>| value.clone().map(|value| self.expr(&lit(value))).transpose();
+            let constants = recipe.constants.iter().map(constant).collect::<Result<Vec<_>>>()?;
+            self.json(&(recipe, constants))
+        })?;
+        out.extend(item.to_string().bytes());
+        Ok(())
+    }
+}
+
+impl PhysicalExtensionCodec for Packer {
+    fn try_encode_udf(&self, function: &ScalarUDF, out: &mut Vec<u8>) -> Result<()> {
+        self.recipe(address(function.inner()), Recipe::of_scalar(function), out)
+    }
+
+    fn try_encode_udaf(&self, function: &AggregateUDF, out: &mut Vec<u8>) -> Result<()> {
+        self.recipe(address(function.inner()), Recipe::of_aggregate(function), out)
+    }
+
+    fn try_encode_udwf(&self, function: &WindowUDF, out: &mut Vec<u8>) -> Result<()> {
+        self.recipe(address(function.inner()), Recipe::of_window(function), out)
+    }
+
+    fn try_encode_expr(&self, expr: &Expr, out: &mut Vec<u8>, _: &PhysicalExprEncodeCtx) -> Result<()> {
+        let Some(filter) = expr.downcast_ref::<KeyFilter>() else {
+            return internal_err!("{expr} cannot be sent");
+        };
+        out.extend(filter.set.id().to_string().bytes());
+        Ok(())
+    }
+
+    fn try_encode(&self, plan: Plan, _: &mut Vec<u8>, _: &dyn PhysicalProtoConverterExtension) -> Result<()> {
+        internal_err!("{} cannot be sent to a cluster", plan.name())
+    }
+
+    fn try_decode(
+        &self,
+        _: &[u8],
+        _: &[Plan],
+        _: &TaskContext,
+        _: &dyn PhysicalProtoConverterExtension,
+    ) -> Result<Plan> {
+        internal_err!("a packer does not unpack")
+    }
+}
+
+impl Unpacker {
+    fn recipe(&self, item: Item) -> Result<Recipe> {
+        let (mut recipe, constants): (Recipe, Vec<Option<Item>>) = self.json(item)?;
+        let value = |item| -> Result<_> {
+            let literal = self.expr(item, &Schema::empty())?;
+            Ok(literal.downcast_ref::<Literal>().ok_or_else(|| damaged("no constant"))?.value().clone())
+        };
+        recipe.constants =
+            constants.into_iter().map(|item| item.map(value).transpose()).collect::<Result<_>>()?;
+        Ok(recipe)
+    }
+}
+
+impl PhysicalExtensionCodec for Unpacker {
+    fn try_decode_udf(&self, name: &str, place: &[u8]) -> Result<Arc<ScalarUDF>> {
+        let item = match (name, place) {
+            ("require", []) => return Ok(require_function()),
+            ("row_id", []) => return Ok(row_ids_from((self.task.first_partition as u64) << ROW_ID_BITS)),
+            _ => from_json(place)?,
+        };
+        if let Some(function) = lock(&self.functions).get(&item) {
+            return Ok(function.clone());
+        }
+        let function = self.recipe(item)?.scalar().map_err(Error::from)?;
+        lock(&self.functions).insert(item, function.clone());
+        Ok(function)
+    }
+
+    fn try_decode_udaf(&self, name: &str, place: &[u8]) -> Result<Arc<AggregateUDF>> {
+        if place.is_empty() {
+            let stock =
+                all_default_aggregate_functions().into_iter().find(|function| function.name() == name);
+            return stock.ok_or_else(|| damaged(name));
+        }
+        Ok(self.recipe(from_json(place)?)?.aggregate().map_err(Error::from)?)
+    }
+
+    fn try_decode_udwf(&self, name: &str, place: &[u8]) -> Result<Arc<WindowUDF>> {
+        if place.is_empty() {
+            let stock = all_default_window_functions().into_iter().find(|function| function.name() == name);
+            return stock.ok_or_else(|| damaged(name));
+        }
+        Ok(self.recipe(from_json(place)?)?.window().map_err(Error::from)?)
+    }
+
+    fn try_decode_expr(&self, set: &[u8], inputs: &[Expr], _: &PhysicalExprDecodeCtx) -> Result<Expr> {
+        let [key] = inputs else { return Err(damaged("an unknown expression")) };
+        Ok(KeyFilter::on(key.clone(), &self.key_set(from_json(set)?)))
+    }
+
+    fn try_decode(
+        &self,
+        _: &[u8],
+        _: &[Plan],
+        _: &TaskContext,
+        _: &dyn PhysicalProtoConverterExtension,
+    ) -> Result<Plan> {
+        Err(damaged("an unknown operator"))
+    }
+
+    fn try_encode(&self, _: Plan, _: &mut Vec<u8>, _: &dyn PhysicalProtoConverterExtension) -> Result<()> {
+        internal_err!("an unpacker does not pack")
+    }
+}
+
+/// DataFusion's encoding of a window function forgets `IGNORE NULLS`, and that the planner has turned a `lead`
+/// or `lag` round to suit the order of its rows. Only the function's `Debug` form tells either.
+pub(super) fn restore_window_flags(plan: &Plan, node: &mut PhysicalPlanNode) {
+    let Some(PhysicalPlanType::Window(window)) = &mut node.physical_plan_type else { return };
+    let calls = plan.downcast_ref().map(BoundedWindowAggExec::window_expr);
+    let calls = calls.or(plan.downcast_ref().map(WindowAggExec::window_expr)).unwrap_or_default();
+    for (call, packed) in calls.iter().zip(&mut window.window_expr) {
+        let Some(call) = call.as_any().downcast_ref::<StandardWindowExpr>() else { continue };
+        let described = format!("{:?}", call.get_standard_func_expr());
+        let flags = described.rsplit("is_reversed: ").next().unwrap_or_default();
+        packed.ignore_nulls = flags.contains("ignore_nulls: true");
+        if let Some(UserDefinedWindowFunction(name)) = &mut packed.window_function
+            && flags.starts_with("true")
+            && matches!(name.as_str(), "lead" | "lag")
+        {
+            *name = if name == "lead" { "lag" } else { "lead" }.to_owned();
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! A worker's side: unpacks parts of a stage, and runs them with the operators that a session uses.
+
+use std::panic::AssertUnwindSafe;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::SchemaRef;
+use datafusion::common::DataFusionError;
+use datafusion::execution::TaskContext;
+use datafusion::physical_plan::Partitioning;
+use futures::future::try_join_all;
+use futures::stream::BoxStream;
+use futures::{FutureExt, StreamExt, TryFutureExt, TryStreamExt, stream};
+use hql_storage::{Finding, Store};
+use prost::bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use tokio::runtime::Handle;
+
+use super::Plan;
+use super::fragment::{lock, trace};
+use super::pack::{Work, to_json};
+use super::unpack::{Surroundings, Unpacker, from_json};
+use crate::explain::{Measure, measure};
+use crate::operators::{Batches, JoinExec, compact, plan_of_streams};
+use crate::session::{Scratch, guarded, panic_error};
+use crate::write::{self, StagedFile, Writer};
+use crate::{Cancellation, Error, Options, Progress, Result, engine, memory, optimizer};
+
+/// What the tasks of one process share. It has no warehouse and no catalog.
+#[derive(Debug)]
+pub struct Worker {
+    store: Store,
+    scratch: Arc<Scratch>,
+    memory_per_core: u64,
+    cores: usize,
+}
+
+/// Parts of a stage, for one task.
+pub struct Assignment {
+    /// [`Stage::plan`](super::Stage::plan).
+    pub plan: Bytes,
+    /// The [`Part::work`](super::Part::work) of each part.
+    pub parts: Vec<Bytes>,
+    /// A file name that no other attempt at any task of the statement has.
+    pub attempt: String,
+    /// What messages call the worker.
+    pub worker: String,
+    /// The rows of the stages that it reads.
+    pub inputs: Arc<dyn Inputs>,
+    /// Counts the bytes that it reads of tables.
+    pub progress: Progress,
+    /// Stops it.
+    pub cancellation: Cancellation,
+}
+
+/// The rows of the stages that a task reads.
+pub trait Inputs: Send + Sync {
+    /// One partition of one of [`Stage::inputs`](super::Stage::inputs).
+    fn read(
+        &self,
+        input: usize,
+        partition: usize,
+        schema: SchemaRef,
+    ) -> BoxStream<'static, Result<RecordBatch>>;
+}
+
+/// What a task tells the session.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Report {
+    pub findings: Vec<(usize, Vec<Finding>)>,
+    pub measures: Vec<Measure>,
+    pub files: Vec<StagedFile>,
+}
+
+/// A task that is ready to run. Read every partition of [`Self::rows`], and then call [`Self::end`].
+pub struct Task {
+    /// Its output, which can be run once. A task that writes files gives no rows.
+    pub rows: Plan,
+    /// For each partition of `rows`, which of the stage's it is.
+    pub partitions: Vec<usize>,
+    /// How the rows must be split for the next stage, if not as they are.
+    pub keys: Option<Partitioning>,
+    /// Its memory.
+    pub context: Arc<TaskContext>,
+    plan: Plan,
+    unpacker: Unpacker,
+    outcome: Arc<Mutex<Outcome>>,
+}
+
+#[derive(Default)]
+struct Outcome {
+    failure: Option<Error>,
+    files: Vec<StagedFile>,
+}
+
+impl Worker {
+    /// A worker that uses the store of `options`, and shares `hql.memory.limit` among so many cores.
+    pub fn new(options: &Options, cores: usize) -> Result<Self> {
+        let (store, scratch) = options.store_and_scratch()?;
+        scratch.sweep();
+        let memory = options.settings.bytes("hql.memory.limit").unwrap_or_else(memory::default_limit);
+        let cores = cores.max(1);
+        Ok(Self { store, scratch: Arc::new(scratch), memory_per_core: memory / cores as u64, cores })
+    }
+
+    /// A private folder, which goes with the worker.
+    pub fn folder(&self) -> Result<&Path> {
+        self.scratch.path()
+    }
+
+    /// The threads on which tasks must run, whose stacks are deep enough for any expression.
+    pub fn threads() -> Result<&'static Handle> {
+        Ok(engine::runtime()?.handle())
+    }
+
+    /// Unpacks a task.
+    pub fn task(&self, assignment: Assignment) -> Result<Task> {
+        guarded(|| self.unpack(assignment))
+    }
+
+    fn unpack(&self, assignment: Assignment) -> Result<Task> {
+        let Assignment { plan, parts, attempt, worker, inputs, progress, cancellation } = assignment;
+        let (mut ranges, mut pieces) = (Vec::new(), Vec::new());
+        for part in &parts {
+            let work: Work = from_json(part)?;
+            ranges.push(work.partitions);
+            pieces.extend(work.pieces);
+        }
+        let mut partitions: Vec<_> = ranges.iter().cloned().flatten().collect();
+        let (store, scratch, threads) =
+            (self.store.clone(), self.scratch.clone(), parts.len().clamp(1, self.cores));
+        let first_partition = partitions.first().copied().unwrap_or(0);
+        let task =
+            Surroundings { worker, store, scratch, inputs, progress, cancellation, threads, first_partition };
+        let unpacker = Unpacker::new(plan, pieces, task)?;
+
+        let head = unpacker.head()?;
+        let memory = (self.memory_per_core * threads as u64).min(head.memory.unwrap_or(u64::MAX));
+        let memory = usize::try_from(memory).unwrap_or(usize::MAX);
+        let pool = Arc::new(memory::Pool::new(memory, threads));
+        let (config, environment) = engine::configure(threads, pool, self.scratch.clone())?;
+        let mut plan = unpacker.plan(head.plan)?;
+        for rule in optimizer::rules_of_one_process() {
+            plan = rule.optimize(plan, config.options())?;
+        }
+        for range in ranges {
+            trace(&plan, range, &mut |operator, wanted| {
+                operator.downcast_ref::<JoinExec>().inspect(|join| join.expect_probes(wanted.len()));
+            });
+        }
+        let keys = match head.keys {
+            Some((keys, count)) => Some(Partitioning::Hash(unpacker.exprs(&keys, &plan.schema())?, count)),
+            None => None,
+        };
+
+        let context = Arc::new(TaskContext::default().with_session_config(config).with_runtime(environment));
+        let outcome = Arc::<Mutex<Outcome>>::default();
+        let fills =
+            head.key_sources.into_iter().map(|source| Ok(source.unpack(&unpacker)?.fill(context.clone())));
+        let keys_read = try_join_all(fills.collect::<Result<Vec<_>>>()?).map_err(Arc::new).shared();
+        let start = |&partition: &usize| {
+            let (plan, context) = (plan.clone(), context.clone());
+            let started = keys_read.clone().map(move |read| {
+                read.map_err(DataFusionError::Shared).and_then(|_| plan.execute(partition, context))
+            });
+            started.try_flatten_stream().boxed()
+        };
+        let mut streams: Vec<_> = partitions.iter().map(start).collect();
+        if let Some(job) = head.write {
+            let rows = plan_of_streams(plan.schema(), streams)?;
+            streams = vec![write(rows, job, &unpacker.task, &context, memory, attempt, outcome.clone())];
+            partitions = vec![first_partition];
+        } else {
+            streams =
+                streams.into_iter().map(|rows| cancellable(rows, &unpacker.task.cancellation)).collect();
+        }
+        let rows = plan_of_streams(
+            plan.schema(),
+            streams.into_iter().map(|rows| watched(rows, &outcome)).collect(),
+        )?;
+        Ok(Task { rows, partitions, keys, context, plan, unpacker, outcome })
+    }
+}
+
+impl Task {
+    /// The report for the session, or the error that ended the rows.
+    pub fn end(self) -> Result<Bytes> {
+        let Outcome { failure, files } = std::mem::take(&mut *lock(&self.outcome));
+        if let Some(failure) = failure {
+            return Err(failure);
+        }
+        let findings =
+            lock(&self.unpacker.findings).iter().map(|(number, found)| (*number, found.take())).collect();
+        Ok(to_json(&Report { findings, measures: measure(&self.plan), files })?)
+    }
+}
+
+/// Rows for another process, which is sent whole buffers.
+fn cancellable(rows: Batches, cancellation: &Cancellation) -> Batches {
+    let (stop, after) = (cancellation.clone(), cancellation.clone());
+    let last = stream::once(async move { after.check() })
+        .filter_map(|check| async { check.err().map(|error| Err(error.into())) });
+    rows.take_until(async move { stop.cancelled().await }).map(|batch| compact(batch?)).chain(last).boxed()
+}
+
+/// Keeps the first error, which would not survive the layers above.
+fn watched(rows: Batches, outcome: &Arc<Mutex<Outcome>>) -> Batches {
+    let outcome = outcome.clone();
+    let note = move |error: Error| {
+        lock(&outcome).failure.get_or_insert(error);
+        DataFusionError::Execution("the task failed".into())
+    };
+    let batches = AssertUnwindSafe(rows).catch_unwind();
+    batches.map(move |next| next.map_err(panic_error).and_then(|batch| Ok(batch?)).map_err(&note)).boxed()
+}
+
+/// No rows, after `rows` have been written.
+fn write(
+    rows: Plan,
+    job: write::Job,
+    task: &Surroundings,
+    context: &Arc<TaskContext>,
+    memory: usize,
+    attempt: String,
+    outcome: Arc<Mutex<Outcome>>,
+) -> Batches {
+    let writer = Writer {
+        store: task.store.clone(),
+        scratch: task.scratch.clone(),
+        context: context.clone(),
+        threads: task.threads,
+        cancellation: task.cancellation.clone(),
+    };
+    let worker = task.worker.clone();
+    let written = async move {
+        let writing =
+            tokio::task::spawn_blocking(move || writer.write_attempt(rows, job, memory, &worker, &attempt));
+        let files = writing.await.map_err(|panic| Error::internal(panic.to_string()))??;
+        lock(&outcome).files = files;
+        Ok::<_, DataFusionError>(stream::empty())
+    };
+    stream::once(written).try_flatten().boxed()
+}

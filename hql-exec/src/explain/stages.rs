@@ -1,0 +1,45 @@
+//! The stages in which a cluster runs a plan.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use super::measured::{measured, steps};
+use super::step::{Step, counted, listed};
+use crate::cluster::{Fragment, InputExec};
+use crate::optimizer::Optimized;
+use crate::{Result, Session};
+
+impl Session {
+    /// With `analyze`, it runs them, and tells the rows of each operator in all its tasks.
+    pub(super) fn describe_stages(&self, plan: &Optimized, analyze: bool) -> Result<Step> {
+        let began = Instant::now();
+        let last = self.cut(self.choose_operators(plan)?)?;
+        let title = match analyze {
+            true => measured(self.rows_from_cluster(&last)?, began)?,
+            false => "On the cluster".to_owned(),
+        };
+        Ok(Step::new(title).above(vec![describe(&last, &mut Vec::new())]))
+    }
+}
+
+/// `seen` has the stages so far, each after those that it reads.
+fn describe(stage: &Fragment, seen: &mut Vec<*const Fragment>) -> Step {
+    if let Some(index) = seen.iter().position(|other| std::ptr::eq(*other, stage)) {
+        return Step::new(format!("The rows of stage {} again", index + 1));
+    }
+    let operators = steps(&stage.plan, &mut stage.measures().into_iter(), &mut |plan| {
+        Some(describe(plan.downcast_ref::<InputExec>()?.stage()?, seen))
+    });
+    let number = |other: &Fragment| Some(seen.iter().position(|known| std::ptr::eq(*known, other))? + 1);
+    let filters = stage
+        .key_sources
+        .iter()
+        .filter_map(|source| number(source.rows.downcast_ref::<InputExec>()?.stage()?));
+    let filters = listed(BTreeSet::from_iter(filters).into_iter().map(|number| format!("stage {number}")));
+    seen.push(stage);
+    let shuffled = stage.keys.as_ref().map(|keys| format!("by key, into {}", keys.partition_count()));
+    Step::new(format!("Stage {}: {}", seen.len(), counted(stage.parts().len(), "task")))
+        .with("filtered by the keys of", filters)
+        .with("shuffled", shuffled.unwrap_or_default())
+        .above(operators)
+}

@@ -1,0 +1,94 @@
+//! A join as plain data, for a worker.
+
+use std::sync::Arc;
+
+use datafusion::common::{JoinSide, JoinType, NullEquality, Result};
+use datafusion::physical_plan::joins::utils::{ColumnIndex, JoinFilter};
+use datafusion_proto::protobuf;
+use serde::{Deserialize, Serialize};
+
+use super::{Join, JoinExec};
+use crate::cluster::{Item, Packer, Unpacker, damaged};
+
+/// For each column, whether it is the build side's, and its index there.
+type Columns = Vec<(bool, usize)>;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PackedJoin {
+    build: Item,
+    probe: Item,
+    kind: i32,
+    keys: Vec<(Item, Item)>,
+    nulls_match: bool,
+    /// The expression, the schema that it reads, and where those columns come from.
+    filter: Option<(Item, Item, Columns)>,
+    columns: Columns,
+    is_partitioned: bool,
+    schema: Item,
+    /// The position of a key, and the id of the set that it fills.
+    key_sets: Vec<(usize, usize)>,
+}
+
+impl PackedJoin {
+    pub fn new(exec: &JoinExec, packer: &Packer) -> Result<Self> {
+        let join = &*exec.join;
+        let columns =
+            |all: &[ColumnIndex]| all.iter().map(|it| (it.side == JoinSide::Left, it.index)).collect();
+        let filter = |filter: &JoinFilter| -> Result<_> {
+            Ok((
+                packer.expr(filter.expression())?,
+                packer.schema(filter.schema())?,
+                columns(filter.column_indices()),
+            ))
+        };
+        let keys = join.keys.iter().map(|(build, probe)| Ok((packer.expr(build)?, packer.expr(probe)?)));
+        Ok(Self {
+            build: packer.plan(&exec.build)?,
+            probe: packer.plan(&exec.probe)?,
+            kind: protobuf::JoinType::from(join.kind).into(),
+            keys: keys.collect::<Result<_>>()?,
+            nulls_match: join.nulls == NullEquality::NullEqualsNull,
+            filter: join.filter.as_ref().map(filter).transpose()?,
+            columns: columns(&join.columns),
+            is_partitioned: join.is_partitioned,
+            schema: packer.schema(&join.schema)?,
+            key_sets: exec.key_sets.iter().map(|(key, set)| (*key, set.id())).collect(),
+        })
+    }
+
+    pub fn unpack(self, unpacker: &Unpacker) -> Result<JoinExec> {
+        let (build, probe) = (unpacker.plan(self.build)?, unpacker.plan(self.probe)?);
+        let column = |(is_build, index)| ColumnIndex {
+            index,
+            side: if is_build { JoinSide::Left } else { JoinSide::Right },
+        };
+        let filter = |(expr, schema, columns): (Item, Item, Columns)| -> Result<_> {
+            let schema = unpacker.schema(schema)?;
+            Ok(JoinFilter::new(
+                unpacker.expr(expr, &schema)?,
+                columns.into_iter().map(column).collect(),
+                schema,
+            ))
+        };
+        let keys = self.keys.into_iter().map(|(left, right)| {
+            Ok((unpacker.expr(left, &build.schema())?, unpacker.expr(right, &probe.schema())?))
+        });
+        let join = Join {
+            kind: JoinType::from(protobuf::JoinType::try_from(self.kind).map_err(damaged)?),
+            keys: keys.collect::<Result<_>>()?,
+            nulls: if self.nulls_match {
+                NullEquality::NullEqualsNull
+            } else {
+                NullEquality::NullEqualsNothing
+            },
+            filter: self.filter.map(filter).transpose()?,
+            columns: self.columns.into_iter().map(column).collect(),
+            is_partitioned: self.is_partitioned,
+            build_rows: None,
+            schema: unpacker.schema(self.schema)?,
+            build_schema: build.schema(),
+        };
+        let key_sets = self.key_sets.into_iter().map(|(key, id)| (key, unpacker.key_set(id))).collect();
+        Ok(JoinExec::new(Arc::new(join), build, probe, key_sets))
+    }
+}
