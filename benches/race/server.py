@@ -21,6 +21,7 @@ THOUSAND = "(select pos as n from (select posexplode(split(space(999), ' '))) s)
 class Server(NamedTuple):
     process: int
     port: int
+    web_port: int
     seconds_to_start: float
 
     def connect(self) -> Any:
@@ -42,8 +43,8 @@ def serve(hql: list[str]) -> Iterator[Server]:
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as child:
         try:
             assert child.stderr
-            port = int(child.stderr.readline().rsplit(":", 1)[1])
-            yield Server(child.pid, port, time.perf_counter() - start)
+            port, web_port = (int(child.stderr.readline().rsplit(":", 1)[1].strip("/\n")) for _ in range(2))
+            yield Server(child.pid, port, web_port, time.perf_counter() - start)
         finally:
             child.terminate()
             child.wait()

@@ -40,6 +40,7 @@ mod engine;
 mod error;
 mod explain;
 mod guards;
+pub mod inspect;
 mod load;
 mod memory;
 mod modify;

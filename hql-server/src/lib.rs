@@ -24,6 +24,7 @@ mod passwords;
 mod server;
 mod shared;
 mod tls;
+mod web;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 

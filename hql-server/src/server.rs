@@ -10,7 +10,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use crate::listener::{Port, WebListener};
-use crate::{Config, Error, Result, Shared, Tls, hs2};
+use crate::{Config, Error, Result, Shared, Tls, hs2, web};
 
 /// How often idle sessions are looked for.
 const SWEEP_PERIOD: Duration = Duration::from_secs(1);
@@ -53,7 +53,7 @@ impl Server {
         })?;
         runtime.spawn(hs2::serve(port, shared.clone()));
         if let Some(port) = web_port {
-            runtime.spawn(axum::serve(WebListener::new(port), pages(&shared)).into_future());
+            runtime.spawn(axum::serve(WebListener::new(port), web::router(shared.clone())).into_future());
         }
         runtime.spawn(expire_sessions(shared.clone()));
         Ok(Self { shared, address, web_address, runtime: Some(runtime) })
@@ -102,10 +102,6 @@ impl Drop for Server {
             runtime.shutdown_timeout(self.shared.config().limits.grace);
         }
     }
-}
-
-fn pages(_shared: &Arc<Shared>) -> axum::Router {
-    axum::Router::new()
 }
 
 async fn expire_sessions(shared: Arc<Shared>) {

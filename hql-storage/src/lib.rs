@@ -43,7 +43,7 @@ pub use error::{Error, Result};
 pub use format::{
     BatchWriter, Batches, ColumnRanges, Expected, FileFormat, Finding, FindingKind, Findings, Fit, Footers,
     GroupFilter, HadoopCodec, MemorySource, Properties, RowFilter, Sample, ScanSpec, Source, Split,
-    WriteSpec, utf16_to_utf8,
+    WriteSpec, start_of_text, utf16_to_utf8,
 };
 pub use location::Location;
 pub use moves::{MovePlanner, Moves};

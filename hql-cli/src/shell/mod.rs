@@ -1,6 +1,5 @@
 //! The interactive shell: reads statements with a line editor, and runs them.
 
-mod completion;
 mod history;
 
 use std::borrow::Cow;
@@ -9,12 +8,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hql_exec::{Ending, Error, Result, Script, Session};
 use reedline::{
-    ColumnarMenu, Emacs, FileBackedHistory, Highlighter, KeyCode, KeyModifiers, MenuBuilder, Prompt,
-    PromptEditMode, PromptHistorySearch, Reedline, ReedlineEvent, ReedlineMenu, Signal, StyledText,
-    ValidationResult, Validator,
+    ColumnarMenu, Completer, CompletionResult, Emacs, FileBackedHistory, Highlighter, KeyCode, KeyModifiers,
+    MenuBuilder, Prompt, PromptEditMode, PromptHistorySearch, Reedline, ReedlineEvent, ReedlineMenu, Signal,
+    Span, StyledText, Suggestion, ValidationResult, Validator,
 };
 
-use self::completion::Names;
 use self::history::Discreet;
 use crate::console::{Console, report};
 use crate::interrupt;
@@ -29,6 +27,19 @@ struct Shared(Arc<Mutex<Session>>);
 impl Shared {
     fn session(&self) -> MutexGuard<'_, Session> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Completer for Shared {
+    fn complete(&mut self, text: &str, cursor: usize) -> CompletionResult {
+        let found = self.session().complete(text, cursor);
+        let span = Span::new(found.start, cursor.min(text.len()));
+        let suggestions = found.words.into_iter().map(|name| Suggestion {
+            value: name.word,
+            span,
+            ..Suggestion::default()
+        });
+        CompletionResult::fresh(suggestions.collect::<Vec<_>>())
     }
 }
 
@@ -72,7 +83,7 @@ fn editor(shared: Shared) -> Reedline {
         .with_edit_mode(Box::new(Emacs::new(keys)))
         .with_validator(Box::new(Statements))
         .with_highlighter(Box::new(Statements))
-        .with_completer(Box::new(Names(shared)))
+        .with_completer(Box::new(shared))
         .with_menu(ReedlineMenu::EngineCompleter(Box::new(
             ColumnarMenu::default().with_name(MENU).with_marker("> "),
         )))

@@ -1,5 +1,6 @@
 //! Tests of the `hql` program, run as a user runs it.
 
+mod browser;
 mod cluster;
 mod crowd;
 mod dfs;

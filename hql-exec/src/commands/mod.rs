@@ -25,6 +25,7 @@ use hql_parser::ast::Statement;
 
 use crate::{Error, Output, Result, Session};
 pub(crate) use partition_spec::partition_name;
+pub(crate) use show::quoted_string;
 pub(crate) use storage::{is_csv, resolve_format};
 
 impl Session {

@@ -30,6 +30,7 @@ pub(crate) use self::journal::{body, put};
 use self::locks::Mode;
 pub(crate) use self::statement::Commits;
 use self::statement::Running;
+pub use self::trash::Trashed;
 use crate::{Result, Session};
 
 impl Session {

@@ -10,7 +10,6 @@ use datafusion::logical_expr::LogicalPlan;
 use hql_catalog::Table;
 use hql_parser::Column;
 use hql_parser::ast::{Explain, Statement};
-use hql_storage::FileFormat;
 
 pub(crate) use self::measured::{Measure, measure};
 use self::step::{Step, listed};
@@ -87,7 +86,7 @@ impl Session {
                 self.table_target("Create", &table, &vec![None; table.partition_keys.len()])?
             }
             Target::Directory { location, format, columns, .. } => (
-                Step::new(format!("{verb} the folder {location}")).with("format", format_name(&format)),
+                Step::new(format!("{verb} the folder {location}")).with("format", format.name()),
                 names(&columns),
             ),
         };
@@ -107,7 +106,7 @@ impl Session {
         };
         let step = Step::new(format!("{verb} {}", table.name))
             .with("partition", listed(keys().map(key)))
-            .with("format", format_name(&self.file_format(table, None)?));
+            .with("format", self.file_format(table, None)?.name());
         let dynamic = keys().filter(|(_, value)| value.is_none()).map(|(key, _)| key);
         Ok((step, names(table.columns.iter().chain(dynamic))))
     }
@@ -134,14 +133,4 @@ fn modification_stages(Modification { table, rewrite, insert }: Modification) ->
 
 fn names<'a>(columns: impl IntoIterator<Item = &'a Column>) -> Vec<String> {
     columns.into_iter().map(|column| column.name.clone()).collect()
-}
-
-fn format_name(format: &FileFormat) -> &'static str {
-    match format {
-        FileFormat::Text(_) => "text",
-        FileFormat::Records(records) => records.name(),
-        FileFormat::Parquet(_) => "Parquet",
-        FileFormat::Orc(_) => "ORC",
-        FileFormat::Avro(_) => "Avro",
-    }
 }

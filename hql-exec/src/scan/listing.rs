@@ -160,7 +160,7 @@ impl TableFiles {
 }
 
 /// The data files of each folder.
-fn list_folders(session: &Session, folders: &[Location]) -> Result<Vec<Vec<Entry>>> {
+pub(crate) fn list_folders(session: &Session, folders: &[Location]) -> Result<Vec<Vec<Entry>>> {
     fn list(store: &Store, cancellation: &Cancellation, folders: &[Location]) -> Result<Vec<Vec<Entry>>> {
         folders
             .iter()

@@ -75,6 +75,12 @@ impl Session {
         }
     }
 
+    /// As [`Self::execute`], but `${…}` is left as it stands: for a statement that a program has put together.
+    pub fn execute_verbatim(&mut self, sql: &str) -> Result<Output> {
+        let statement = self.prepare(&Expanded { text: sql.into(), undefined: Vec::new() })?;
+        self.run(&statement)
+    }
+
     pub(crate) fn expand<'a>(&self, sql: &'a str) -> Result<Expanded<'a>> {
         if !self.settings.bool("hive.variable.substitute") {
             return Ok(Expanded { text: sql.into(), undefined: Vec::new() });

@@ -3,6 +3,7 @@
 mod confinement;
 mod definitions;
 mod differential;
+mod inspect;
 mod library;
 mod model;
 mod safety;

@@ -73,7 +73,7 @@ pub(super) struct Block {
 pub(super) struct Container {
     file: Buffered,
     pub notes: HashMap<String, String>,
-    codec: AvroCodec,
+    pub codec: AvroCodec,
     marker: Marker,
     end: u64,
 }

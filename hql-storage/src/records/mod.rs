@@ -25,7 +25,7 @@ use self::options::{Container, SerDe};
 use self::retyping::Retyping;
 use self::scan::Scanner;
 use crate::text::shared::{Input, Preamble, Reporter};
-use crate::{Batches, Error, Fit, Result, Sample, ScanSpec, Source, Split};
+use crate::{Batches, Error, Fit, HadoopCodec, Result, Sample, ScanSpec, Source, Split};
 
 pub use options::RecordFormat;
 
@@ -75,6 +75,13 @@ impl RecordFormat {
             Container::Lines => None,
             Container::SequenceFile(_) => Some(Kind::SequenceFile),
             Container::RcFile => Some(Kind::RcFile),
+        }
+    }
+
+    pub(crate) fn codec_of(&self, file: Arc<dyn Source>) -> Result<Option<HadoopCodec>> {
+        match self.hadoop_kind() {
+            Some(kind) => Ok(HadoopFile::open(kind, Split::whole(file))?.codec),
+            None => HadoopCodec::of_file(file.path()),
         }
     }
 

@@ -108,10 +108,10 @@ fn a_second_stop_signal_cancels_a_write() {
     assert_eq!(sandbox.sql("show tables"), "numbers\n");
 }
 
-const PASSWORDS: [&str; 2] = ["--passwords", "users"];
-const TLS: [&str; 4] = ["--tls-certificate", "certificate.pem", "--tls-key", "key.pem"];
+pub const PASSWORDS: [&str; 2] = ["--passwords", "users"];
+pub const TLS: [&str; 4] = ["--tls-certificate", "certificate.pem", "--tls-key", "key.pem"];
 
-fn protect(sandbox: &Sandbox) {
+pub fn protect(sandbox: &Sandbox) {
     let made = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
     sandbox.write("certificate.pem", made.cert.pem());
     sandbox.write("key.pem", made.signing_key.serialize_pem());

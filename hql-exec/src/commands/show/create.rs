@@ -29,7 +29,7 @@ impl Session {
         Ok(clauses.join("\n"))
     }
 
-    pub(super) fn create_table_text(&self, table: &Table) -> Result<String> {
+    pub(crate) fn create_table_text(&self, table: &Table) -> Result<String> {
         let name = if table.name.database == self.database() {
             quoted_name(&table.name.name)
         } else {
@@ -216,7 +216,7 @@ pub(in crate::commands) fn quoted_name(name: &str) -> String {
 }
 
 /// A string literal that reads back as `text`, even where variables are substituted.
-pub(in crate::commands) fn quoted_string(text: &str) -> String {
+pub(crate) fn quoted_string(text: &str) -> String {
     let escaped: String =
         text.replace('\\', r"\\").replace('\'', r"\'").chars().map(escape_control).collect();
     format!("'{}'", escaped.replace("${", r"\u0024{"))

@@ -12,7 +12,8 @@ use regex::{Regex, RegexBuilder};
 use serde_json::json;
 
 use crate::{Error, Result, Rows, Session};
-pub(super) use create::{escape_control, quoted_name, quoted_string};
+pub(crate) use create::quoted_string;
+pub(super) use create::{escape_control, quoted_name};
 
 /// Hive's kinds of table, as `SHOW TABLES WHERE table_type = …` takes them.
 const TABLE_TYPES: &[&str] = &["MANAGED_TABLE", "EXTERNAL_TABLE", "VIRTUAL_VIEW", "MATERIALIZED_VIEW"];

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{TrashEntry, strike_out};
 use crate::commit::journal::{body, put};
-use crate::commit::locks::names;
 use crate::commit::statement::Running;
 use crate::commit::{Change, now};
 use crate::{Output, Result, Rows, Session};
@@ -37,14 +36,18 @@ impl Session {
             Ok(())
         })?;
         let zone = self.function_context().zone.clone();
-        let time = |seconds| {
-            let instant = jiff::Timestamp::from_second(seconds).unwrap_or(jiff::Timestamp::MAX);
-            zone.to_datetime(instant).strftime("%Y-%m-%d %H:%M:%S").to_string()
-        };
-        let rows = self.trash_entries()?.into_iter().map(|entry| {
+        let time = |instant| zone.to_datetime(instant).strftime("%Y-%m-%d %H:%M:%S").to_string();
+        let rows = self.trash()?.into_iter().map(|entry| {
             let (id, bytes) = (entry.id.to_string(), entry.bytes.to_string());
-            let (removed_at, expires_at) = (time(entry.removed_at), time(entry.expires_at));
-            [id, entry.operation, names(&entry.scopes), bytes, removed_at, expires_at, entry.statement]
+            [
+                id,
+                entry.operation,
+                entry.name,
+                bytes,
+                time(entry.removed),
+                time(entry.expires),
+                entry.statement,
+            ]
         });
         let columns = ["id", "operation", "name", "bytes", "removed_at", "expires_at", "statement"];
         Ok(Rows::from_strings(&columns, rows).into())

@@ -4,6 +4,7 @@
 //! the catalog describe it: a short [`TrashEntry`], and its [`Contents`].
 
 mod expiry;
+mod listing;
 mod restore;
 
 use std::collections::{BTreeSet, HashSet};
@@ -14,6 +15,7 @@ use hql_catalog::{Edit, Partition, Table, TableName};
 use hql_storage::{Entry, Location, Store};
 use serde::{Deserialize, Serialize};
 
+pub use self::listing::Trashed;
 use super::change::Change;
 use super::journal::{body, put};
 use super::locks::Scope;

@@ -17,7 +17,7 @@ use super::container::{Container, SCHEMA_KEY};
 use super::schema::Schema;
 use super::{NAME, declare};
 use crate::typed::group::{Cursor, GroupReader, Selection};
-use crate::typed::{self, Evolution, Fault, guarded};
+use crate::typed::{self, BlockCodec, Evolution, Fault, guarded};
 use crate::{AvroFormat, Batches, Result, ScanSpec, Source, Split, arrow_type};
 
 /// Blocks are decoded together until they have this many rows or bytes.
@@ -63,6 +63,10 @@ impl AvroFormat {
         guarded(source.path(), NAME, || {
             Ok(declare::columns(schema_of(&Container::open(source.clone(), 0..0)?)?.fields()))
         })
+    }
+
+    pub(crate) fn codec_of(source: Arc<dyn Source>) -> Result<Option<BlockCodec>> {
+        guarded(source.path(), NAME, || Ok(Container::open(source.clone(), 0..0)?.codec.of_blocks()))
     }
 }
 

@@ -78,7 +78,7 @@ impl Stored {
 /// What the end of a file says.
 pub(super) struct Tail {
     end: Bytes,
-    compression: Option<Compression>,
+    pub compression: Option<Compression>,
     pub footer: Footer,
     pub root: Node,
     /// Which of its writer's bugs had been mended.

@@ -19,7 +19,7 @@ use self::file::{File, Tail};
 use self::stripe::Stripe;
 use super::NAME;
 use crate::typed::group::GroupReader;
-use crate::typed::{self, Fault, guarded};
+use crate::typed::{self, BlockCodec, Fault, guarded};
 use crate::{Batches, OrcFormat, Result, ScanSpec, Source, Split};
 
 impl OrcFormat {
@@ -49,6 +49,11 @@ impl OrcFormat {
     /// A column for each top-level field of a file.
     pub fn columns_of(source: Arc<dyn Source>) -> Result<Vec<Column>> {
         guarded(source.path(), NAME, || Ok(Tail::read(source.clone())?.root.fields().to_vec()))
+    }
+
+    pub(crate) fn codec_of(source: Arc<dyn Source>) -> Result<Option<BlockCodec>> {
+        let tail = guarded(source.path(), NAME, || Tail::read(source.clone()))?;
+        Ok(tail.compression.map(|compression| compression.codec))
     }
 }
 

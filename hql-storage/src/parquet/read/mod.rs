@@ -11,13 +11,14 @@ mod statistics;
 
 use std::sync::Arc;
 
+use parquet::basic::CompressionCodec;
 use parquet::errors::ParquetError;
 
 use self::column::ColumnReader;
 use self::file::{File, group_start};
 use crate::typed::group::GroupReader;
 use crate::typed::{self, Fault};
-use crate::{Batches, ParquetFormat, Result, ScanSpec, Split};
+use crate::{Batches, ParquetFormat, Result, ScanSpec, Source, Split};
 
 const NAME: &str = "Parquet";
 
@@ -47,6 +48,15 @@ impl ParquetFormat {
         guarded(file.source.path(), || {
             Ok(file::read_footer(&*file.source)?.0.file_metadata().num_rows().max(0) as u64)
         })
+    }
+
+    /// The compression of a file's first column.
+    pub(crate) fn codec_of(source: &dyn Source) -> Result<Option<CompressionCodec>> {
+        let (metadata, _) = guarded(source.path(), || file::read_footer(source))?;
+        let first = metadata.row_groups().iter().flat_map(|group| group.columns()).next();
+        Ok(first
+            .map(|chunk| chunk.compression_codec())
+            .filter(|codec| *codec != CompressionCodec::UNCOMPRESSED))
     }
 }
 

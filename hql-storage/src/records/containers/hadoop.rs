@@ -92,7 +92,7 @@ fn marker(random: [u8; 16]) -> Marker {
 pub(in crate::records) struct HadoopFile {
     pub(super) bytes: FileReader,
     pub(super) header: Header,
-    pub(super) codec: Option<HadoopCodec>,
+    pub codec: Option<HadoopCodec>,
     marker: Marker,
     end: u64,
     is_done: bool,

@@ -1,0 +1,139 @@
+//! The editor, from the keyboard.
+
+use super::chromium::{ALT, CONTROL, Chromium, DOWN, ENTER, ESCAPE, SHIFT, TAB};
+use super::http::{Visitor, download};
+use super::{endless, shop};
+use crate::sandbox::Sandbox;
+use crate::serve::Served;
+
+fn open_editor(served: &Served) -> Chromium {
+    let browser = Chromium::at(served, "http");
+    browser.open("/editor?database=retail");
+    browser.sees("#text:focus", "");
+    browser
+}
+
+/// Puts `sql` in place of the editor's text, as pasting does, and runs it.
+fn run(browser: &Chromium, sql: &str) {
+    browser.sees("#run:enabled", "Run");
+    browser
+        .value(&format!("(text.focus(), text.select(), document.execCommand('insertText', false, {sql:?}))"));
+    browser.press(&[CONTROL, ENTER]);
+}
+
+#[test]
+fn a_query_is_completed_run_explained_and_downloaded() {
+    let sandbox = shop();
+    let served = Served::start(&sandbox, &[]);
+    let browser = open_editor(&served);
+    browser.press(&["select id, status from ord"]);
+    browser.sees("#words [aria-selected=true]", "orders table");
+    browser.press(&[TAB, " where 'a' = 'a' and s"]);
+    browser.press(&[CONTROL, " "]);
+    browser.sees("#words [aria-selected=true]", "status string");
+    browser.press(&[DOWN, ENTER, " = 7 "]);
+    browser.sees("#mirror", "select id, status from orders where 'a' = 'a' and shop = 7");
+    browser.sees("#mirror .keyword", "where");
+    browser.sees("#mirror .string", "'a'");
+
+    browser.press(&[CONTROL, ENTER]);
+    browser.sees("#results header", "The first 1,000 rows");
+    browser.sees("#results tr", "120 NULL");
+    browser.click("CSV of all rows");
+    let csv = browser.downloaded("result.csv");
+    assert!(csv.starts_with("\"id\",\"status\"\r\n7,\"paid\"\r\n120,\"\"\r\n"), "{}", &csv[..60]);
+    assert_eq!(csv.lines().count(), 1 + 4881);
+
+    browser.press(&[CONTROL, SHIFT, ENTER]);
+    browser.sees("#results pre", "partitions: 1 of 120 (shop=7)");
+    assert_eq!(browser.errors(), [""; 0]);
+}
+
+#[test]
+fn an_error_is_marked_where_it_is_and_stops_the_script() {
+    let sandbox = shop();
+    let served = Served::start(&sandbox, &[]);
+    let browser = open_editor(&served);
+    run(&browser, "select '😀';\nselect 'é😀', totl from orders;\ndrop table orders");
+    browser.sees(".problem", "Line 2, column 14");
+    browser.sees(".problem", "did you mean total?");
+    browser.sees("#mirror .fault", "totl");
+    assert_eq!(
+        browser
+            .value("mirror.querySelector('.fault').textContent + text.value.slice(text.selectionStart)[0]"),
+        "totlt"
+    );
+    assert_eq!(sandbox.sql("show tables in retail"), "orders\ntotals\n");
+
+    browser.value("text.setSelectionRange(0, 11)");
+    browser.press(&[CONTROL, ENTER]);
+    browser.sees("#status", "Done");
+    browser.sees("#results td", "😀");
+}
+
+#[test]
+fn a_run_shows_progress_outlives_its_page_and_can_be_cancelled() {
+    let sandbox = shop();
+    let served = Served::start(&sandbox, &[]);
+    let browser = open_editor(&served);
+    run(
+        &browser,
+        &format!("create temporary table kept as select 42 as a; {}; drop table orders", endless()),
+    );
+    browser.sees("#status", "statement 2 of 3");
+    browser.sees("#progress", "");
+    browser.open("/trash");
+    browser.open("/editor");
+    browser.sees("#cancel", "Cancel");
+    browser.press(&[ESCAPE]);
+    browser.sees("#results", "The statement was cancelled");
+    assert_eq!(sandbox.sql("show tables in retail"), "orders\ntotals\n");
+
+    run(&browser, "use default; select a from retail.kept");
+    browser.sees("#results td", "42");
+    browser.sees("#run:enabled", "Run");
+    assert_eq!(browser.value("database.value"), "default");
+    run(&browser, "select nothing");
+    browser.sees("#mirror .fault", "nothing");
+    browser.press(&[ALT, "h"]);
+    browser.sees("#past :focus", "select nothing failed");
+    browser.press(&[DOWN]);
+    browser.press(&[ENTER]);
+    browser.sees("#mirror", "use default; select a from retail.kept");
+}
+
+#[test]
+fn a_fault_has_a_place_whatever_the_statement() {
+    let sandbox = Sandbox::new();
+    let served = Served::start(&sandbox, &[]);
+    for (sql, marked) in [
+        ("select 1;  select a from nowhere", "nowhere"),
+        ("select 1 +", "+"),
+        ("select ${missing} + 1", "${missing}"),
+        ("set hivevar:v=a_long_value; select '${v}',\nb", "select '${v}',"),
+        ("!ls", "!ls"),
+    ] {
+        let (_, report) = Visitor::of(&served).run(None, sql);
+        let at = |end: &str| report["fault"][end].as_u64().unwrap() as usize;
+        assert_eq!(&sql[at("start")..at("end")], marked, "{report}");
+    }
+}
+
+#[test]
+fn a_download_is_of_the_result_that_was_shown() {
+    let sandbox = shop();
+    let served = Served::start(&sandbox, &[]);
+    let visitor = Visitor::of(&served);
+    let (session, first) = visitor.run(None, "select rand()");
+    let value = visitor.get(download(&first)).body.lines().nth(1).unwrap().to_owned();
+    assert!(first["html"].as_str().unwrap().contains(&value));
+
+    // The long result holds no lock, and is not run again after a statement that could change its meaning.
+    let (_, second) = visitor.run(Some(&session), "select id from retail.orders; drop table retail.orders");
+    assert_eq!(visitor.get(download(&second)).body.lines().count(), 1 + 1000);
+    assert!(second["html"].as_str().unwrap().contains("CSV of these rows"));
+    assert_eq!(visitor.get(download(&first)).status, 404);
+
+    let (_, renewed) = visitor.run(Some("expired"), "select 1");
+    assert!(renewed["html"].as_str().unwrap().contains("The earlier session had ended"));
+}

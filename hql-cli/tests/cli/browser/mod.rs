@@ -1,0 +1,37 @@
+//! The warehouse browser of `hql serve`: its pages in Chromium, and its guards over plain HTTP.
+
+mod chromium;
+mod editor;
+mod guards;
+mod http;
+mod pages;
+
+use crate::sandbox::Sandbox;
+
+/// A query of the numbers `n` from 0 to `last`.
+fn numbers(last: usize) -> String {
+    format!("(select posexplode(split(space({last}), ' ')) as (n, blank)) numbers")
+}
+
+/// A statement that would run for hours, and reads no table.
+fn endless() -> String {
+    format!(
+        "with t as (select n from {}) select sum(a.n * b.n % (c.n + d.n)) from t a, t b, t c, t d",
+        numbers(999)
+    )
+}
+
+/// A warehouse with a table of 120 partitions, of which `shop=7` is large and `shop=3` has small files.
+fn shop() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.sql(&format!(
+        "create database retail comment 'The shop';
+         create table retail.orders (id int comment 'Unique', status string, total decimal(8,2) comment 'In euros')
+           comment 'One row an order' partitioned by (shop int) stored as parquet;
+         insert into retail.orders select n, if(n % 4 = 0, null, 'paid'), n / 4, if(n < 120, n, 7) from {};
+         insert into retail.orders values (5000, 'late', 1, 3);
+         create view retail.totals as select count(*) as orders from retail.orders",
+        numbers(4999)
+    ));
+    sandbox
+}

@@ -1,0 +1,241 @@
+//! The pages, as someone with a mouse or only a keyboard uses them.
+
+use super::chromium::{Chromium, ENTER, ESCAPE, TAB};
+use super::{numbers, shop};
+use crate::sandbox::Sandbox;
+use crate::serve::{PASSWORDS, Served, TLS, protect};
+
+const NONE: [&str; 0] = [];
+
+#[test]
+fn a_newcomer_gets_from_nothing_to_a_table() {
+    let sandbox = Sandbox::new();
+    let served = Served::start(&sandbox, &[]);
+    let browser = Chromium::at(&served, "http");
+    browser.open("/");
+    browser.sees("main", "This warehouse has no tables yet");
+    browser.sees("main", &format!("jdbc:hive2://127.0.0.1:{}", served.port));
+    browser.click("Open it in the editor");
+    browser.sees("#mirror", "CREATE TABLE");
+    assert_eq!(sandbox.sql("show tables"), "", "a link runs nothing");
+    browser.click_on("#run");
+    browser.sees("#results tr", "2024-03-01 2 52");
+    browser.click_on("#tree a[href='/tables/default/visits']");
+    browser.sees("[data-part=sample] tr", "/about 40 2024-03-01");
+    assert_eq!(browser.errors(), NONE);
+}
+
+#[test]
+fn a_table_leads_to_its_partitions_profile_and_files() {
+    let sandbox = shop();
+    let served = Served::start(&sandbox, &[]);
+    let browser = Chromium::at(&served, "http");
+    browser.open("/");
+    browser.sees("main tr", "orders managed Parquet 4 shop One row an order");
+    browser.click("orders");
+    browser.sees(".figures", "Format Parquet Partitions 120 Compression snappy Files 121");
+    browser.sees("main tr", "total decimal(8,2) In euros");
+    browser.sees("[data-part=sample] tr", "84 NULL 21.00 84");
+    browser.sees(".hiveql .keyword", "PARTITIONED");
+
+    browser.click("Profile");
+    browser.sees(
+        ".profile",
+        "status string NULLs 1,250 of 5,001 (25.0%) Distinct 2 Least late Greatest paid paid 3,750",
+    );
+    browser.sees(".profile", "id int NULLs 0 of 5,001 Distinct 5,001 unique Least 0 Greatest 5000");
+    browser.sees("[data-part='0'] svg", "0 to 156: 157 rows");
+
+    browser.click("Partitions 120");
+    browser.sees("main tr", "shop=7 skewed");
+    browser.sees("main tr", "shop=3 small files");
+    assert_eq!(
+        browser.value(
+            "['.bar', '.red', '.honey'].map((kind) => document.querySelectorAll(`.chart ${kind}`).length)"
+        ),
+        serde_json::json!([100, 1, 1])
+    );
+    browser.click("Next");
+    browser.sees("main footer", "101–120 of 120");
+    browser.click_on("option[value=files]");
+    browser.click("Show");
+    browser.sees("tbody tr:first-child", "shop=3");
+
+    browser.click("shop=3");
+    browser.click("000000_0_copy_1");
+    browser.sees(".grid tr", "5000 late 1.00");
+    browser.click("retail.orders");
+    browser.click_on(".facts a");
+    browser.sees("main header", "120 folders");
+
+    browser.open("/tables/retail/totals");
+    browser.sees("[data-part=sample] tr", "5001");
+    assert_eq!(browser.errors(), NONE);
+}
+
+#[test]
+fn many_partitions_are_counted_once_the_page_is_open() {
+    let sandbox = Sandbox::new();
+    (0..1001).for_each(|n| sandbox.write(&format!("outside/n={n}/rows.txt"), "a\u{1}b\n"));
+    sandbox.sql("create external table t (a string) partitioned by (n int) location 'outside'");
+    sandbox.run(&["-e", "msck repair table t"]);
+    let served = Served::start(&sandbox, &[]);
+    let browser = Chromium::at(&served, "http");
+    browser.open("/tables/default/t");
+    browser.sees("h1", "t external");
+    browser.sees(".figures", "Files 1,001 Size 4.0 kB");
+    browser.click_on(".facts a");
+    browser.click("n=0");
+    browser.click("rows.txt");
+    browser.sees("main pre", "a^Ab");
+}
+
+#[test]
+fn the_keyboard_finds_drops_and_restores_a_table() {
+    let sandbox = shop();
+    let served = Served::start(&sandbox, &[]);
+    let browser = Chromium::at(&served, "http");
+    browser.open("/");
+    browser.press(&["?"]);
+    browser.sees("dialog", "Next row");
+    browser.press(&[ESCAPE]);
+    browser.press(&["/"]);
+    browser.press(&["EURO", ENTER]);
+    browser.sees("main mark", "euro");
+    browser.press(&["j"]);
+    browser.press(&[ENTER]);
+    browser.sees("h1", "orders managed");
+
+    browser.press(&[TAB]);
+    browser.sees(":focus", "Skip to the content");
+    browser.press(&[ENTER]);
+    (0..4).for_each(|_| browser.press(&[TAB]));
+    browser.sees(":focus", "Drop…");
+    browser.press(&[ENTER]);
+    browser.sees("main form", "Its files go to the trash");
+    assert_eq!(sandbox.sql("select count(*) from retail.orders"), "5001\n");
+    browser.click("Drop");
+    browser.sees("main", "Dropped.");
+    sandbox.refuses("select * from retail.orders", "Table not found");
+
+    browser.press(&["j"]);
+    browser.press(&[ENTER]);
+    browser.sees("main", "The trash is empty");
+    assert_eq!(sandbox.sql("select count(*) from retail.orders"), "5001\n");
+    browser.press(&["gf"]);
+    browser.sees("h1", "Warehouse");
+}
+
+#[test]
+fn graver_changes_ask_for_more() {
+    let sandbox = shop();
+    sandbox
+        .sql(&format!("create table t tblproperties ('auto.purge'='true') as select n from {}", numbers(1)));
+    sandbox.sql("truncate table retail.orders");
+    let served = Served::start(&sandbox, &[]);
+    let browser = Chromium::at(&served, "http");
+    browser.open("/trash");
+    browser.click("Restore…");
+    browser.click("Restore");
+    browser.sees("main", "Restored.");
+    assert_eq!(sandbox.sql("select count(*) from retail.orders"), "5001\n");
+
+    browser.open("/drop/default/t");
+    browser.sees("main form", "deleted for good");
+    browser.sees("label:has(:focus)", "Type t to confirm");
+    browser.open("/drop/retail");
+    browser.sees("label:has(:focus)", "Type retail to confirm");
+    browser.press(&["retail", ENTER]);
+    browser.sees("main", "Dropped.");
+    assert_eq!(sandbox.sql("show databases"), "default\n");
+}
+
+#[test]
+fn the_theme_follows_the_system_until_one_is_chosen() {
+    let sandbox = Sandbox::new();
+    let served = Served::start(&sandbox, &[]);
+    let browser = Chromium::at(&served, "http");
+    let is_dark = || browser.value("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0] < 128");
+    browser.open("/");
+    for scheme in ["light", "dark"] {
+        browser.prefer(scheme);
+        assert_eq!(is_dark(), scheme == "dark");
+    }
+    browser.click_on("#theme");
+    browser.open("/trash");
+    assert_eq!(is_dark(), false);
+}
+
+#[test]
+fn hostile_names_and_values_stay_text() {
+    // Markup, a way out of an attribute, a URL, a backticked name and a string, and a variable.
+    const TEXT: &str = r#"<img src=x onerror=alert(1)>"'/?#%2f`${env:home}\"#;
+    let name = format!("`{}`", TEXT.replace('`', "``"));
+    let string = format!("'{}'", TEXT.replace('\\', r"\\").replace('\'', r"\'"));
+    let sandbox = Sandbox::new();
+    sandbox.sql(&format!(
+        "set hive.variable.substitute=false; create table keep (a int); create database {name} comment {string};
+         create table {name}.{name} ({name} string comment {string}) comment {string} partitioned by (p string)
+           tblproperties ({string} = {string});
+         insert into {name}.{name} values ({string}, {string})"
+    ));
+    let served = Served::start(&sandbox, &[]);
+    let browser = Chromium::at(&served, "http");
+    let shows_as_text = |selector| {
+        browser.sees(selector, TEXT);
+        assert_eq!(browser.value("document.querySelectorAll('img[src=x], [onerror]').length"), 0);
+    };
+    browser.open("/search?q=%3Cimg%20%22");
+    shows_as_text("main td");
+    browser.click_on("main td a");
+    ["h1", ".heading p", ".facts dd", ".grid th", ".grid td", "#tree a"].into_iter().for_each(shows_as_text);
+    browser.click("Profile");
+    shows_as_text(".shares");
+    browser.click("Partitions 1");
+    browser.click_on("main td a");
+    browser.click("000000_0");
+    shows_as_text("main pre");
+    browser.click_on(".heading .button");
+    browser.click("Query");
+    browser.sees("#mirror", "SELECT");
+    browser.click_on("#run");
+    shows_as_text("#results td");
+    browser.click_on("#tree a:not([href$=keep])");
+    browser.click("Drop…");
+    shows_as_text("h1");
+    browser.click("Drop");
+    shows_as_text("main td");
+    browser.click("Restore");
+    browser.sees("main", "Restored.");
+    assert_eq!(browser.errors(), NONE);
+
+    // Were escaping to fail, the policy would still stop the script.
+    browser
+        .value("document.body.insertAdjacentHTML('beforeend', '<b id=b onclick=\"window.ran = 1\">b</b>')");
+    assert_eq!(browser.value("(b.click(), window.ran ?? 0)"), 0);
+    assert!(browser.errors().concat().contains("Content Security Policy"));
+}
+
+#[test]
+fn a_password_opens_the_page_that_was_asked_for() {
+    let sandbox = shop();
+    protect(&sandbox);
+    let served = Served::start(&sandbox, &[&PASSWORDS[..], &TLS].concat());
+    let browser = Chromium::at(&served, "https");
+    browser.open("/tables/retail/orders");
+    browser.sees("label:has(:focus)", "User");
+    browser.press(&["ann", TAB, "wrong", ENTER]);
+    browser.sees(".problem", "The user or the password is wrong");
+    browser.sees("label:has(:focus)", "Password");
+    browser.press(&["open sesame", ENTER]);
+    browser.sees("h1", "orders");
+    assert_eq!(browser.value("document.cookie"), "");
+    browser.open("/editor?sql=select+current_user()");
+    browser.sees("#mirror", "current_user");
+    browser.click_on("#run");
+    browser.sees("#results td", "ann");
+    browser.click_on("form[action='/logout'] button");
+    browser.sees("h1", "Log in");
+    browser.open("/");
+    browser.sees("h1", "Log in");
+}

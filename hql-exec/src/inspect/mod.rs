@@ -1,0 +1,46 @@
+//! What a tool shows of a warehouse, as typed values: tables, partitions, files, profiles and completions.
+//!
+//! Each is a method of [`Session`]. None changes anything, and every figure is of the files as they are now.
+//!
+//! ```
+//! use hql_catalog::TableName;
+//! use hql_exec::Session;
+//!
+//! let warehouse = tempfile::tempdir()?;
+//! let mut session = Session::open(warehouse.path())?;
+//! session.execute("CREATE TABLE visits STORED AS PARQUET AS SELECT explode(array(3, 5, NULL)) AS pages")?;
+//!
+//! let visits = session.table_details(&TableName::new("default", "visits"))?;
+//! assert_eq!(hql_exec::inspect::format_name(&visits.table), Some("Parquet"));
+//! assert_eq!(session.table_files(&visits.table)?.totals.files, 1);
+//!
+//! let pages = session.profile_column(&visits.table, "pages")?;
+//! assert_eq!((pages.nulls, pages.range), (1, Some(["3".into(), "5".into()])));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod completion;
+mod files;
+mod partitions;
+mod profile;
+mod search;
+mod table;
+
+use hql_catalog::TableName;
+use hql_parser::quote_name;
+
+pub use self::completion::{Completion, CompletionKind, Completions};
+pub use self::files::{FilePreview, Folder};
+pub use self::partitions::{PartitionOrder, PartitionPage, PartitionQuery, PartitionSummary, Spread};
+pub use self::profile::{Bar, ColumnProfile, Histogram};
+pub use self::search::Found;
+pub use self::table::{FileTotals, TableDetails, TableStorage, format_name};
+#[cfg(doc)]
+use crate::Session;
+pub use crate::commit::Trashed;
+
+/// A table's name as a statement must spell it, whatever characters it holds. Run such a statement with
+/// [`Session::execute_verbatim`], since a name may look like a variable.
+pub fn quote_table(name: &TableName) -> String {
+    format!("{}.{}", quote_name(&name.database), quote_name(&name.name))
+}

@@ -1,0 +1,167 @@
+//! A page of a table's partitions, with the sizes of their files.
+
+use std::cmp::{Ordering, Reverse};
+use std::ops::Range;
+
+use hql_catalog::{Partition, Table};
+use hql_parser::{Column, HiveType, quote_name};
+use hql_storage::Location;
+
+use super::FileTotals;
+use crate::commands::{partition_name, quoted_string};
+use crate::{Result, Session};
+
+/// Which partitions to show.
+#[derive(Clone, Debug, Default)]
+pub struct PartitionQuery {
+    /// Only those whose name holds this text, in any letter case.
+    pub containing: String,
+    /// Any order but that of the keys lists the folder of every partition.
+    pub order: PartitionOrder,
+    /// Their places in that order, from 0.
+    pub range: Range<usize>,
+}
+
+/// The order of partitions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PartitionOrder {
+    /// By their values, with numbers in numerical order.
+    #[default]
+    Keys,
+    /// The most bytes first.
+    Largest,
+    /// The most files first.
+    MostFiles,
+}
+
+/// What [`Session::partition_page`] finds.
+#[derive(Clone, Debug)]
+pub struct PartitionPage {
+    /// How many partitions match, on this page or not.
+    pub matching: usize,
+    /// Those on the page.
+    pub partitions: Vec<PartitionSummary>,
+    /// Of the partitions whose folders were listed: those on the page, or all that match.
+    pub spread: Spread,
+}
+
+/// One partition.
+#[derive(Clone, Debug)]
+pub struct PartitionSummary {
+    /// As `SHOW PARTITIONS` gives it.
+    pub name: String,
+    /// What follows `WHERE` to choose its rows.
+    pub condition: String,
+    /// Its folder.
+    pub location: Location,
+    /// Its data files.
+    pub files: FileTotals,
+}
+
+/// How evenly data is spread over some partitions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Spread {
+    /// How many partitions the figures are of.
+    pub partitions: usize,
+    /// All their files.
+    pub totals: FileTotals,
+    /// The bytes of the middle one, of those that have any.
+    pub median: u64,
+    /// The bytes of the largest.
+    pub largest: u64,
+    /// How many have [small files](FileTotals::has_small_files).
+    pub with_small_files: usize,
+}
+
+impl Spread {
+    /// A partition is skewed from this many times the median. Spark draws the same line.
+    pub const SKEW: u64 = 5;
+
+    fn of(partitions: &[FileTotals]) -> Self {
+        let mut sizes: Vec<_> =
+            partitions.iter().map(|files| files.bytes).filter(|bytes| *bytes > 0).collect();
+        sizes.sort_unstable();
+        Self {
+            partitions: partitions.len(),
+            totals: partitions.iter().copied().sum(),
+            median: sizes.get(sizes.len().saturating_sub(1) / 2).copied().unwrap_or(0),
+            largest: sizes.last().copied().unwrap_or(0),
+            with_small_files: partitions.iter().filter(|files| files.has_small_files()).count(),
+        }
+    }
+
+    /// Whether a partition of this size is far larger than most.
+    pub fn is_skewed(&self, bytes: u64) -> bool {
+        bytes > 0 && bytes / Self::SKEW >= self.median
+    }
+}
+
+impl Session {
+    /// Some of a table's partitions. In the order of the keys, only their own folders are listed.
+    pub fn partition_page(&self, table: &Table, query: &PartitionQuery) -> Result<PartitionPage> {
+        let mut partitions = self.partitions(table, &[])?;
+        let wanted = query.containing.to_lowercase();
+        if !wanted.is_empty() {
+            partitions.retain(|partition| name_holds(table, partition, &wanted));
+        }
+        partitions.sort_by(|a, b| compare_values(&table.partition_keys, &a.values, &b.values));
+        let matching = partitions.len();
+        let (listed, skipped) = match query.order {
+            PartitionOrder::Keys => {
+                let end = query.range.end.min(matching);
+                (&partitions[query.range.start.min(end)..end], 0)
+            }
+            _ => (&partitions[..], query.range.start),
+        };
+        let totals: Vec<_> =
+            self.partition_files(table, listed)?.iter().map(|files| FileTotals::of(files)).collect();
+        let spread = Spread::of(&totals);
+        let mut measured: Vec<_> = listed.iter().zip(totals).collect();
+        match query.order {
+            PartitionOrder::Keys => {}
+            PartitionOrder::Largest => measured.sort_by_key(|(_, files)| Reverse(files.bytes)),
+            PartitionOrder::MostFiles => measured.sort_by_key(|(_, files)| Reverse(files.files)),
+        }
+        let summarise = |(partition, files): (&Partition, FileTotals)| {
+            Ok(PartitionSummary {
+                name: partition_name(table, &partition.values),
+                condition: self.partition_condition(table, &partition.values),
+                location: self.partition_location(table, partition)?,
+                files,
+            })
+        };
+        let page = measured.into_iter().skip(skipped).take(query.range.len());
+        Ok(PartitionPage { matching, partitions: page.map(summarise).collect::<Result<_>>()?, spread })
+    }
+
+    /// The condition that the rows of one partition meet, and no others.
+    pub(super) fn partition_condition(&self, table: &Table, values: &[String]) -> String {
+        let term = |(key, value): (&Column, &String)| {
+            let (name, text) = (quote_name(&key.name), quoted_string(value));
+            match &key.data_type {
+                // A string key shows the default partition's name, and any other is NULL there.
+                HiveType::String => format!("{name} = {text}"),
+                _ if self.is_default_partition(value) => format!("{name} IS NULL"),
+                HiveType::Date => format!("{name} = {text}"),
+                whole if whole.is_integral() && value.parse::<i64>().is_ok() => format!("{name} = {value}"),
+                other => format!("{name} = CAST({text} AS {other})"),
+            }
+        };
+        table.partition_keys.iter().zip(values).map(term).collect::<Vec<_>>().join(" AND ")
+    }
+}
+
+/// Looks in the name as it is escaped, and in the values as they are.
+fn name_holds(table: &Table, partition: &Partition, wanted: &str) -> bool {
+    let holds = |text: &String| text.to_lowercase().contains(wanted);
+    partition.values.iter().any(holds) || holds(&partition_name(table, &partition.values))
+}
+
+fn compare_values(keys: &[Column], these: &[String], those: &[String]) -> Ordering {
+    let Some((key, (this, that))) = keys.iter().zip(these.iter().zip(those)).find(|(_, (a, b))| a != b)
+    else {
+        return Ordering::Equal;
+    };
+    let number = |text: &str| if key.data_type.is_numeric() { text.parse().unwrap_or(f64::NAN) } else { 0.0 };
+    number(this).total_cmp(&number(that)).then_with(|| this.cmp(that))
+}

@@ -1,0 +1,165 @@
+//! One table: its definition, the totals of its files, and a few of its rows.
+
+use std::iter::Sum;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use hql_catalog::{Partition, Table, TableName};
+use hql_storage::{Entry, Location};
+
+use super::quote_table;
+use crate::commands::resolve_format;
+use crate::scan::list_folders;
+use crate::{Error, Result, Rows, Session};
+
+/// The partitions that a sample is drawn from, and how many are looked into to find that many with files.
+const SAMPLED_PARTITIONS: usize = 20;
+const SEARCHED_PARTITIONS: usize = 500;
+
+/// What the catalog says of a table or a view.
+#[derive(Clone, Debug)]
+pub struct TableDetails {
+    /// Its columns, kind and properties.
+    pub table: Arc<Table>,
+    /// Its folder. A view has none.
+    pub location: Option<Location>,
+    /// How many partitions it has.
+    pub partitions: u64,
+    /// What `SHOW CREATE TABLE` gives.
+    pub statement: String,
+}
+
+/// The data files of some folders.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FileTotals {
+    /// How many there are.
+    pub files: u64,
+    /// Their size in all.
+    pub bytes: u64,
+    /// When the newest was written.
+    pub modified: Option<SystemTime>,
+}
+
+/// What a table's files are like.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TableStorage {
+    /// Of all its partitions.
+    pub totals: FileTotals,
+    /// The codec of its newest file, as that file has it, if it is compressed and can be read.
+    pub compression: Option<String>,
+}
+
+impl FileTotals {
+    /// The mean size under which Hive merges a folder's files: `hive.merge.smallfiles.avgsize`.
+    pub const SMALL_FILE: u64 = 16_000_000;
+
+    pub(super) fn of(files: &[Entry]) -> Self {
+        files.iter().map(|file| Self { files: 1, bytes: file.size, modified: Some(file.modified) }).sum()
+    }
+
+    /// Whether these are several files that are small enough to be worth merging.
+    pub fn has_small_files(&self) -> bool {
+        self.files > 1 && self.bytes / self.files < Self::SMALL_FILE
+    }
+}
+
+impl Sum for FileTotals {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |sum, part| Self {
+            files: sum.files + part.files,
+            bytes: sum.bytes.saturating_add(part.bytes),
+            modified: sum.modified.max(part.modified),
+        })
+    }
+}
+
+/// The name of a table's format, or of its SerDe if hql cannot read it. A view has none.
+pub fn format_name(table: &Table) -> Option<&str> {
+    match resolve_format(&table.storage, &table.properties) {
+        _ if table.view().is_some() => None,
+        Ok(format) => Some(format.name()),
+        Err(_) => table.storage.serde.rsplit('.').next(),
+    }
+}
+
+impl Session {
+    /// The definition of a table or a view. No folder is listed.
+    pub fn table_details(&self, name: &TableName) -> Result<TableDetails> {
+        let table = self.table(name)?;
+        Ok(TableDetails {
+            location: table.view().is_none().then(|| self.table_location(&table)).transpose()?,
+            partitions: if table.is_partitioned() { self.catalog().partition_count(name)? } else { 0 },
+            statement: self.create_table_text(&table)?,
+            table,
+        })
+    }
+
+    /// Lists the table's folder, or that of each of its partitions.
+    pub fn table_files(&self, table: &Table) -> Result<TableStorage> {
+        let partitions = self.partitions(table, &[])?;
+        let listed = match table.is_partitioned() {
+            true => self.partition_files(table, &partitions)?,
+            false => self.files_in(&[self.table_location(table)?])?,
+        };
+        let files =
+            listed.iter().enumerate().flat_map(|(index, files)| files.iter().map(move |file| (index, file)));
+        let newest = files.filter(|(_, file)| file.size > 0).max_by_key(|(_, file)| file.modified);
+        // A file that cannot be read still counts; a query says what is wrong with it.
+        let compression = newest.and_then(|(index, file)| {
+            let format = self.file_format(table, partitions.get(index)).ok()?;
+            format.compression(self.store().open(&file.location).ok()?).ok()?
+        });
+        Ok(TableStorage { totals: listed.iter().map(|files| FileTotals::of(files)).sum(), compression })
+    }
+
+    /// The first `count` rows. Of a table with many partitions, they come from the last few that have files.
+    pub fn sample_rows(&mut self, table: &Table, count: usize) -> Result<Rows> {
+        self.quick_sample(table, count)?.map_or_else(|| self.first_rows(table, "true", count), Ok)
+    }
+
+    /// As [`Self::sample_rows`], or `None` where that may take long: for a view, and for a table whose last
+    /// hundreds of partitions are empty.
+    pub fn quick_sample(&mut self, table: &Table, count: usize) -> Result<Option<Rows>> {
+        if table.view().is_some() {
+            return Ok(None);
+        }
+        let partitions = self.partitions(table, &[])?;
+        let conditions = match partitions.len() <= SAMPLED_PARTITIONS {
+            true => vec!["true".into()],
+            false => self.last_with_files(table, &partitions)?,
+        };
+        (!conditions.is_empty()).then(|| self.first_rows(table, &conditions.join(" OR "), count)).transpose()
+    }
+
+    fn first_rows(&mut self, table: &Table, condition: &str, count: usize) -> Result<Rows> {
+        let sql = format!("SELECT * FROM {} WHERE {condition} LIMIT {count}", quote_table(&table.name));
+        self.execute_verbatim(&sql).map_err(Error::without_span)?.into_rows()
+    }
+
+    /// The conditions of the last few partitions that have files.
+    fn last_with_files(&self, table: &Table, partitions: &[Partition]) -> Result<Vec<String>> {
+        let mut conditions = Vec::new();
+        for group in partitions.rchunks(SAMPLED_PARTITIONS).take(SEARCHED_PARTITIONS / SAMPLED_PARTITIONS) {
+            let listed = group.iter().zip(self.partition_files(table, group)?);
+            let filled = listed.filter(|(_, files)| files.iter().any(|file| file.size > 0));
+            conditions
+                .extend(filled.map(|(partition, _)| self.partition_condition(table, &partition.values)));
+            if conditions.len() >= SAMPLED_PARTITIONS {
+                break;
+            }
+        }
+        Ok(conditions)
+    }
+
+    /// The data files of each partition.
+    pub(super) fn partition_files(&self, table: &Table, partitions: &[Partition]) -> Result<Vec<Vec<Entry>>> {
+        let folders = partitions.iter().map(|partition| self.partition_location(table, partition));
+        self.files_in(&folders.collect::<Result<Vec<_>>>()?)
+    }
+
+    fn files_in(&self, folders: &[Location]) -> Result<Vec<Vec<Entry>>> {
+        let (listed, reach) = (list_folders(self, folders)?, self.reach()?);
+        listed.iter().try_for_each(|files| reach.check_all(files))?;
+        Ok(listed)
+    }
+}

@@ -1,0 +1,84 @@
+//! The warehouse browser. Pages are drawn here from what [`hql_exec::inspect`] finds.
+//!
+//! A request passes [`guard`], then [`login`], and reaches a page or the [`editor`]. All text enters a page
+//! through `maud`, which escapes it, and a URL through [`links`].
+
+mod assets;
+mod chart;
+mod editor;
+mod grid;
+mod guard;
+mod layout;
+mod links;
+mod login;
+mod pages;
+mod refusal;
+mod visit;
+mod widgets;
+
+use std::sync::Arc;
+
+use axum::extract::DefaultBodyLimit;
+use axum::response::Redirect;
+use axum::routing::{get, post};
+use axum::{Router, middleware};
+use tokio::sync::Semaphore;
+
+use self::pages::{databases, drop, files, partitions, profile, search, table, trash};
+use self::refusal::Refusal;
+use crate::Shared;
+
+/// The most that a form may send, and the editor.
+const FORM_BYTES: usize = 16 << 10;
+const SCRIPT_BYTES: usize = 4 << 20;
+
+/// What the browser's requests share.
+struct Site {
+    shared: Arc<Shared>,
+    logins: login::Logins,
+    editors: editor::Editors,
+    /// A page may run a query, so no more are drawn at once than statements may run.
+    turns: Arc<Semaphore>,
+}
+
+pub(crate) fn router(shared: Arc<Shared>) -> Router {
+    let turns = crate::semaphore(shared.config().limits.statements);
+    let site = Arc::new(Site { shared, logins: Default::default(), editors: Default::default(), turns });
+    let scripts = Router::new()
+        .route("/editor/run", post(editor::run))
+        .route("/editor/explain", post(editor::explain))
+        .route("/editor/complete", post(editor::complete))
+        .layer(DefaultBodyLimit::max(SCRIPT_BYTES));
+    Router::new()
+        .route("/", get(databases::all))
+        .route("/tables", get(Redirect::to("/")))
+        .route("/tables/{database}", get(databases::one))
+        .route("/tables/{database}/{table}", get(table::overview))
+        .route("/tables/{database}/{table}/partitions", get(partitions::page))
+        .route("/tables/{database}/{table}/profile", get(profile::page))
+        .route("/drop/{database}", get(drop::ask_of_database).post(drop::database))
+        .route("/drop/{database}/{table}", get(drop::ask_of_table).post(drop::table))
+        .route("/search", get(search::page))
+        .route("/files", get(files::at))
+        .route("/files/{*path}", get(files::in_warehouse))
+        .route("/trash", get(trash::page))
+        .route("/trash/{id}", get(trash::ask).post(trash::restore))
+        .route("/editor", get(editor::page))
+        .route("/editor/sessions/{id}", get(editor::report))
+        .route("/editor/sessions/{id}/cancel", post(editor::cancel))
+        .route("/editor/sessions/{id}/csv/{run}/{step}", get(editor::download))
+        .merge(scripts)
+        .route("/logout", post(login::leave))
+        .fallback(async || Refusal::not_found("There is no such page"))
+        .layer(middleware::from_fn_with_state(site.clone(), login::require))
+        .route("/login", get(login::form).post(login::enter))
+        .route("/assets/{version}/{name}", get(assets::serve))
+        .layer(DefaultBodyLimit::max(FORM_BYTES))
+        .layer(middleware::from_fn_with_state(site.clone(), guard::protect))
+        .with_state(site)
+}
+
+/// A name that cannot be guessed.
+fn random_token() -> String {
+    format!("{:032x}", rand::random::<u128>())
+}

@@ -1,0 +1,186 @@
+//! A page of a table's partitions, with a chart that shows skew and small files.
+
+use axum::extract::{Path, Query};
+use axum::response::Response;
+use hql_exec::Session;
+use hql_exec::inspect::{
+    PartitionOrder, PartitionPage, PartitionQuery, PartitionSummary, Spread, quote_table,
+};
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::table::{Named, Tab, framed};
+use crate::web::chart::{self, ALARM, Bar, USUAL, WARNING};
+use crate::web::layout::Page;
+use crate::web::visit::Visit;
+use crate::web::widgets::{Icon, Paging, count, counted, empty, figure, size, time};
+use crate::web::{Refusal, links};
+
+/// Each order's word in the URL, and its name.
+const ORDERS: [(PartitionOrder, &str, &str); 3] = [
+    (PartitionOrder::Keys, "", "By their keys"),
+    (PartitionOrder::Largest, "size", "Largest first"),
+    (PartitionOrder::MostFiles, "files", "Most files first"),
+];
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(in crate::web) struct Choice {
+    filter: String,
+    order: String,
+}
+
+pub(in crate::web) async fn page(
+    visit: Visit,
+    Path(named): Path<Named>,
+    Query(choice): Query<Choice>,
+    Query(paging): Query<Paging>,
+) -> Response {
+    visit.page(move |visit, session| draw(visit, session, &named, &choice, paging)).await
+}
+
+fn draw(
+    visit: &Visit,
+    session: &Session,
+    named: &Named,
+    choice: &Choice,
+    paging: Paging,
+) -> Result<Page, Refusal> {
+    let details = named.find(session)?;
+    let (table, name) = (&details.table, &details.table.name);
+    let (order, ..) = (ORDERS.into_iter().find(|(_, word, _)| *word == choice.order))
+        .ok_or_else(|| Refusal::not_found(format!("Partitions have no order called {}", choice.order)))?;
+    if !table.is_partitioned() {
+        return Err(Refusal::not_found(format!("{name} is not partitioned")));
+    }
+    let query = PartitionQuery {
+        containing: choice.filter.trim().into(),
+        order,
+        range: paging.range(Paging::LENGTH),
+    };
+    let page = session.partition_page(table, &query)?;
+    let url =
+        links::with_query(&links::partitions(name), &[("filter", &choice.filter), ("order", &choice.order)]);
+    let select = format!("SELECT * FROM {}", quote_table(name));
+    let content = html! {
+        @if details.partitions == 0 {
+            .card { (empty(Icon::Folder, "The table has no partitions yet", html! {
+                p {
+                    code { "INSERT" } " makes them. "
+                    code { "MSCK REPAIR TABLE" } " adds folders that are there already."
+                }
+            })) }
+        } @else {
+            form.row action=(links::partitions(name)) {
+                input type="search" name="filter" value=(choice.filter) placeholder="Part of a name"
+                    aria-label="Filter";
+                select name="order" aria-label="Order" {
+                    @for (_, word, name) in ORDERS { option value=(word) selected[word == choice.order] { (name) } }
+                }
+                button { "Show" }
+            }
+            @if !page.partitions.is_empty() { (sizes(&page)) }
+            section.card {
+                @if page.matching == 0 {
+                    (empty(Icon::Search, "No partition has that in its name", html! {}))
+                } @else {
+                    (listing(session, &page, &select))
+                    (paging.pager(&url, page.matching, Paging::LENGTH))
+                }
+            }
+        }
+    };
+    Ok(framed(visit, &details, Tab::Partitions, content))
+}
+
+fn colour(spread: &Spread, partition: &PartitionSummary) -> &'static str {
+    match &partition.files {
+        files if spread.is_skewed(files.bytes) => ALARM,
+        files if files.has_small_files() => WARNING,
+        _ => USUAL,
+    }
+}
+
+fn sizes(PartitionPage { matching, partitions, spread }: &PartitionPage) -> Markup {
+    let bar = |partition: &PartitionSummary| Bar {
+        value: partition.files.bytes,
+        label: format!(
+            "{}: {} in {}",
+            partition.name,
+            size(partition.files.bytes),
+            counted(partition.files.files, "file")
+        ),
+        colour: colour(spread, partition),
+    };
+    let bars: Vec<_> = partitions.iter().map(bar).collect();
+    let name = |partition: Option<&PartitionSummary>| {
+        html! {
+            span { @if let Some(found) = partition { (found.name) } }
+        }
+    };
+    let scope = if spread.partitions < *matching { "Partitions on this page" } else { "Partitions" };
+    let skewed = format!("Skewed: {}× the median or more", Spread::SKEW);
+    html! {
+        section.card {
+            dl.figures {
+                (figure(scope, count(spread.partitions)))
+                (figure("Size", size(spread.totals.bytes)))
+                (figure("Files", count(spread.totals.files)))
+                (figure("Median", size(spread.median)))
+                (figure("Largest", html! {
+                    (size(spread.largest)) " "
+                    @if spread.is_skewed(spread.largest) {
+                        span.badge.red { (count(spread.largest / spread.median.max(1))) "×" }
+                    }
+                }))
+                (figure("With small files", count(spread.with_small_files)))
+            }
+        }
+        section.card {
+            header {
+                h2 { "Sizes" }
+                span.faint { "The dashed line is the median." }
+                (chart::legend(&[(ALARM, &skewed), (WARNING, "Small files")]))
+            }
+            .body { .chart.tall {
+                span { (size(bars.iter().map(|bar| bar.value).max().unwrap_or(0))) }
+                (chart::bars("The size of each partition on this page", &bars, Some(spread.median)))
+                .ends {
+                    (name(partitions.first())) (name(partitions.last().filter(|_| bars.len() >= chart::LEAST_SLOTS)))
+                }
+            } }
+            @if spread.with_small_files > 0 {
+                footer {
+                    span { code { "ALTER TABLE … PARTITION (…) CONCATENATE" } " merges a partition's small files." }
+                }
+            }
+        }
+    }
+}
+
+fn listing(session: &Session, page: &PartitionPage, select: &str) -> Markup {
+    html! {
+        .scroll { table {
+            thead { tr {
+                th { "Partition" } th.number { "Files" } th.number { "Size" } th {} th { "Last written" } th {}
+            } }
+            tbody {
+                @for partition @ PartitionSummary { name, condition, location, files } in &page.partitions {
+                    tr {
+                        td.name {
+                            a href=(links::files(session, location)) { (name) }
+                            @if page.spread.is_skewed(files.bytes) { " " span.badge.red { "skewed" } }
+                            @if files.has_small_files() { " " span.badge.honey { "small files" } }
+                            @if files.files == 0 { " " span.badge { "empty" } }
+                        }
+                        td.number { (count(files.files)) }
+                        td.number { (size(files.bytes)) }
+                        td.wide { (chart::meter(files.bytes, page.spread.largest, colour(&page.spread, partition))) }
+                        td.faint { @if let Some(modified) = files.modified { (time(modified, session.zone())) } }
+                        td { a href=(links::editor(&format!("{select}\nWHERE {condition} LIMIT 100;"))) { "Query" } }
+                    }
+                }
+            }
+        } }
+    }
+}

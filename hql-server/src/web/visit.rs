@@ -1,0 +1,121 @@
+//! One request of a known user, and the session that it is lent.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::FromRequestParts;
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use hql_exec::{Cancellation, Session};
+use tokio::sync::oneshot;
+
+use super::layout::{self, Page, Section};
+use super::{Refusal, Site};
+use crate::{Config, Error, Request, State};
+
+/// Names go into statements in backticks, and may look like variables.
+const NAMES_STAY_NAMES: [(&str, &str); 2] =
+    [("hive.support.quoted.identifiers", "column"), ("hive.variable.substitute", "false")];
+
+#[derive(Clone)]
+pub(super) struct Visit {
+    pub site: Arc<Site>,
+    /// `None` on a server without passwords.
+    pub user: Option<String>,
+}
+
+impl<S: Sync> FromRequestParts<S> for Visit {
+    type Rejection = StatusCode;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, StatusCode> {
+        parts.extensions.remove().ok_or(StatusCode::UNAUTHORIZED)
+    }
+}
+
+impl Visit {
+    pub fn config(&self) -> &Config {
+        self.site.shared.config()
+    }
+
+    pub fn may_write(&self) -> bool {
+        !self.config().read_only
+    }
+
+    pub fn check_may_write(&self) -> Result<(), Refusal> {
+        if self.may_write() {
+            Ok(())
+        } else {
+            Err(Refusal::new(StatusCode::FORBIDDEN, "The server is read-only"))
+        }
+    }
+
+    /// The page that `draw` gives, or else its refusal, in the frame that all pages have.
+    pub async fn page(
+        self,
+        draw: impl FnOnce(&Self, &mut Session) -> Result<Page, Refusal> + Send + 'static,
+    ) -> Response {
+        let framed = self.browse(|visit, session| {
+            let (status, page) = match draw(visit, session) {
+                Ok(page) => (StatusCode::OK, page),
+                Err(refusal) => {
+                    (refusal.status, Page::new(Section::None, refusal.title(), refusal.in_full()))
+                }
+            };
+            Ok((status, layout::framed(visit, session, page)?))
+        });
+        framed.await.into_response()
+    }
+
+    /// Lends a session to `work`, which is cancelled if the visitor leaves or it takes too long.
+    pub async fn browse<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&Self, &mut Session) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let turn = self.site.turns.clone().acquire_owned().await;
+        let limit = self.config().limits.statement_time.unwrap_or(Duration::MAX);
+        let (sender, _held_while_wanted) = oneshot::channel();
+        let work = blocking(move || {
+            let _turn = turn;
+            self.site.shared.browse(self.user.as_deref(), |session| {
+                sender.send(CancelOnDrop(session.cancellation().clone())).map_err(|_| Error::Cancelled)?;
+                let [(quoting, backticks), _] = NAMES_STAY_NAMES;
+                session.set(quoting, backticks)?;
+                work(&self, session)
+            })?
+        });
+        tokio::time::timeout(limit, work).await.map_err(|_| Error::TimedOut(limit))?
+    }
+
+    /// Runs a statement that changes something, as any client's would be run. It blocks.
+    pub fn change(&self, sql: String) -> Result<(), Refusal> {
+        let client = self.site.shared.open_session(self.user.as_deref())?;
+        match client.start(verbatim(sql))?.wait(Duration::MAX) {
+            State::Failed(error) => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A statement that has been put together here, from quoted names.
+pub(super) fn verbatim(sql: String) -> Request {
+    Request {
+        settings: NAMES_STAY_NAMES.map(|(name, value)| (name.into(), value.into())).into(),
+        ..Request::new(sql)
+    }
+}
+
+/// Does work that blocks, away from the threads that serve connections.
+pub(super) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
+) -> Result<T, Refusal> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| hql_exec::Error::internal(error.to_string()))?
+}
+
+struct CancelOnDrop(Cancellation);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
