@@ -195,3 +195,13 @@ fn a_warehouse_lives_on_hdfs() {
         format!("1\ta b/c\n3\td\n4000000\t4000002000000\n{folders}")
     );
 }
+
+#[test]
+fn a_change_of_rows_rewrites_several_files_and_can_be_undone() {
+    let rows = Sandbox::shared().sql(
+        "create table t (n int) tblproperties ('transactional'='true');
+         insert into t values (1), (5); insert into t values (2); insert into t values (6);
+         update t set n = n + 2 where n < 3; select n from t order by n; restore trash 1; select sum(n) from t",
+    );
+    assert_eq!(rows, "3\n4\n5\n6\n14\n");
+}

@@ -3,12 +3,15 @@
 //! A record is written and cleared under the lock on commits, so one that is found by the holder of
 //! that lock has been abandoned.
 
+use std::collections::BTreeSet;
+
 use hql_catalog::{Edit, Record};
 use hql_storage::{Location, Moves};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::locks::{Scope, overlap};
+use super::plan::beside;
 use super::statement::Running;
 use crate::{Error, Result, Session};
 
@@ -20,12 +23,26 @@ struct Intent {
     scopes: Vec<Scope>,
     warehouse: Location,
     moves: Moves,
+    /// Where it was made, if the catalog is shared.
+    #[serde(default)]
+    machine: Option<String>,
+    /// A staging folder on each local disk that it changes. Another machine that sees them has those disks.
+    #[serde(default)]
+    witnesses: BTreeSet<Location>,
 }
 
 impl Session {
     /// Records, durably, the renames that are about to be made. Gives the record's id.
-    pub(super) fn record_intent(&self, running: &Running, moves: &Moves) -> Result<String> {
+    pub(super) fn record_intent(&self, running: &mut Running, moves: &Moves) -> Result<String> {
+        let machine = self.board().machine();
+        let is_in_doubt = |place: &&Location| {
+            machine.is_some() && !place.is_remote() && !place.starts_with(self.warehouse())
+        };
+        let witnesses =
+            moves.targets().filter(is_in_doubt).map(|place| running.staging.folder(&beside(place)));
         let intent = Intent {
+            witnesses: witnesses.collect::<Result<_>>()?,
+            machine,
             scopes: running.writes.clone(),
             warehouse: self.warehouse().clone(),
             moves: moves.clone(),
@@ -85,7 +102,17 @@ impl Session {
     }
 
     fn undo(&self, record: &Record) -> Result<Option<Edit>> {
-        let Intent { warehouse, mut moves, .. } = body(record)?;
+        let Intent { warehouse, mut moves, machine, witnesses, .. } = body(record)?;
+        if let Some(machine) = machine.filter(|machine| self.board().machine().as_ref() != Some(machine)) {
+            for mut witness in witnesses {
+                self.relocate(&warehouse, &mut witness);
+                if !self.store().exists(&witness)? {
+                    return Err(Error::execution(format!(
+                        "A statement was interrupted on {machine}, among files that only it can reach"
+                    )));
+                }
+            }
+        }
         moves.relocate(|location| self.relocate(&warehouse, location));
         if let Some(file) = moves.first_copied(self.store()) {
             // A store goes on with a copy or a deletion after its client has gone. One out of reach is not waited for.

@@ -12,9 +12,8 @@ const SECRET_WORDS: [&str; 6] = ["secret", "accesskey", ".key", "token", "passwo
 
 /// Whether a setting of this name holds a credential.
 pub(crate) fn is_secret(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let is_of_a_store = super::is_of_a_store(&name) || name.starts_with("javax.jdo.");
-    is_of_a_store && has_secret_word(&name)
+    (super::is_of_a_store(name) || name.starts_with("javax.jdo."))
+        && has_secret_word(&name.to_ascii_lowercase())
 }
 
 /// Whether a name, in lower case, has a word that credentials' names have.
@@ -34,9 +33,7 @@ pub fn hide_secrets(text: &str) -> Cow<'_, str> {
     });
     // Most statements are spared even the making of the pattern.
     let may_hold_any = (text.contains("://") && text.contains('@'))
-        || text
-            .split(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c))
-            .any(|word| word.contains('.') && is_secret(word));
+        || text.split(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c)).any(is_secret);
     let Some(values) = may_hold_any.then(|| VALUES.as_ref()).flatten() else { return text.into() };
     values.replace_all(text, |found: &Captures| match found.name("name") {
         Some(name) if is_secret(name.as_str()) => format!("{}{HIDDEN}", &found["before"]),

@@ -59,6 +59,11 @@ impl Moves {
         self.steps.iter().filter_map(Step::source).find(|from| !store.renames_atomically(from))
     }
 
+    /// Where the renames lead.
+    pub fn targets(&self) -> impl Iterator<Item = &Location> {
+        self.steps.iter().filter(|step| step.source().is_some()).map(|step| &step.to)
+    }
+
     /// Takes the steps, and makes them durable.
     pub fn apply(&self, store: &Store) -> Result<()> {
         for wave in self.waves(store) {

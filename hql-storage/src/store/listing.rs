@@ -89,9 +89,9 @@ impl Store {
             folders.iter().map(|folder| (*folder, Vec::new())).collect();
         let owners = |location: &Location, files: &HashMap<&Location, _>| {
             let in_view = location.ancestors().take_while(|place| !place.is_hidden());
-            Vec::from_iter(
-                in_view.filter_map(|place| place.parent()).filter(|parent| files.contains_key(parent)),
-            )
+            // A file is its own only one.
+            let places = std::iter::once(location.clone()).chain(in_view.filter_map(|place| place.parent()));
+            Vec::from_iter(places.filter(|place| files.contains_key(place)))
         };
         let matters = |location: &Location| !owners(location, &files).is_empty();
         let Some(entries) = self.list_deep(above, most, &matters)? else { return Ok(None) };
@@ -99,7 +99,7 @@ impl Store {
             for owner in owners(&entry.location, &files) {
                 if !entry.is_folder {
                     files.get_mut(&owner).into_iter().for_each(|files| files.push(entry.clone()));
-                } else if is_acid_folder(entry.location.name()) {
+                } else if owner != entry.location && is_acid_folder(entry.location.name()) {
                     return Err(Error::AcidLayout { path: entry.location.to_string() });
                 }
             }

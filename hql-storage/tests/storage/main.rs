@@ -6,6 +6,7 @@ mod parquet_reading;
 mod random;
 mod record_reading;
 mod records;
+mod remote;
 mod round_trip;
 mod scanner;
 mod spelling;

@@ -129,6 +129,12 @@ impl Board {
         }
     }
 
+    /// This machine's name, where others share the board.
+    pub fn machine(&self) -> Option<String> {
+        matches!(self, Self::Catalog(_))
+            .then(|| rustix::system::uname().nodename().to_string_lossy().into_owned())
+    }
+
     /// What a turn is called in a message.
     pub fn turn_name(&self, name: &str) -> String {
         match self {

@@ -14,7 +14,7 @@ use hql_catalog::Sharing;
 
 use self::queue::{Filed, LOCKS, Queue, Queued, Request, State};
 pub(super) use self::scope::{Mode, Scope, names, overlap};
-use super::lease::{Board, Turn};
+use super::lease::Turn;
 use super::statement::Running;
 use crate::{Error, Result, Session};
 
@@ -115,7 +115,7 @@ impl Session {
             mode,
             scopes: scopes.clone(),
             process: std::process::id(),
-            machine: matches!(board, Board::Catalog(_)).then(machine_name),
+            machine: board.machine(),
             user: self.user().to_owned(),
             statement: running.text.clone(),
             since: super::now(),
@@ -210,10 +210,6 @@ fn describe(blocker: &Queued) -> String {
     let machine = machine.as_ref().map(|name| format!(" on {name}")).unwrap_or_default();
     let stalled = if blocker.is_stalled() { ", whose output is not being read" } else { "" };
     format!("process {process}{machine} of {user}, running \"{statement}\"{stalled}")
-}
-
-fn machine_name() -> String {
-    rustix::system::uname().nodename().to_string_lossy().into_owned()
 }
 
 fn cannot_write(error: &Error) -> bool {

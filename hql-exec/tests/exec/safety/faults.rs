@@ -219,3 +219,25 @@ fn a_warehouse_that_was_moved_after_a_crash_recovers_in_its_new_place() {
         assert_eq!(sum, [if succeeded { "9" } else { "10" }], "step {step}");
     }
 }
+
+#[test]
+fn a_crash_is_undone_only_by_a_machine_that_has_the_files() {
+    let (site, mut session) = prepare(Site::shared(), FAR);
+    let statement = "insert overwrite table t values (9)";
+    let mut record = (0..)
+        .find_map(|step| {
+            run(&mut session, "describe t");
+            attempt(&site, statement, Fault::Crash, step);
+            session.catalog().records("intent").unwrap().pop().filter(|_| site.names("far/t").len() < 2)
+        })
+        .unwrap();
+    record.body = record.body.replace(r#""machine":""#, r#""machine":"other-"#);
+    session.catalog().apply(&[hql_catalog::Edit::PutRecord(record)]).unwrap();
+
+    let (disk, unmounted) = (site.far.path(), site.far.path().with_extension("unmounted"));
+    std::fs::rename(disk, &unmounted).unwrap();
+    let refusal = try_run(&mut site.session(), "select sum(n) from t");
+    std::fs::rename(&unmounted, disk).unwrap();
+    assert!(refusal.unwrap_err().to_string().contains("interrupted on other-"));
+    assert_eq!(run(&mut session, "select sum(n) from t"), ["10"]);
+}

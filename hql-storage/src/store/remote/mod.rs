@@ -15,7 +15,7 @@ use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use self::hdfs::Hdfs;
-use self::objects::Objects;
+use self::objects::{Kind, Objects};
 pub(crate) use self::waiting::concurrently;
 use super::FileSystem;
 use crate::{Location, Properties};
@@ -53,9 +53,9 @@ impl Remotes {
 fn connect(root: &Location, settings: &Properties) -> io::Result<Arc<dyn FileSystem>> {
     let authority = root.authority();
     Ok(match root.scheme().unwrap_or_default() {
-        "s3" => Arc::new(Objects::with_markers(s3::connect(authority, settings)?)),
-        "gs" => Arc::new(Objects::with_markers(google::connect(authority, settings)?)),
-        "abfs" => Arc::new(Objects::without_markers(azure::connect(authority, settings)?)),
+        "s3" => Arc::new(Objects::new(Kind::S3, s3::connect(authority, settings)?)),
+        "gs" => Arc::new(Objects::new(Kind::S3, google::connect(authority, settings)?)),
+        "abfs" => Arc::new(Objects::new(Kind::Azure, azure::connect(authority, settings)?)),
         "hdfs" => Arc::new(Hdfs::connect(authority, settings)?),
         _ => {
             return Err(io::Error::other(

@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::io::{self, ErrorKind, Write};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use futures::{StreamExt, TryStreamExt};
 use object_store::list::{PaginatedListOptions, PaginatedListStore};
@@ -22,29 +23,35 @@ use crate::{Entry, Location, Source};
 /// S3 copies no more than this by itself.
 const LARGEST_COPY: u64 = 5_000_000_000;
 
+const LONGEST_COPY: Duration = Duration::from_mins(10);
+
+/// How a store behaves.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    /// Google's too.
+    S3,
+    /// An account may have true folders, and then takes no key that ends in a slash. So there are no markers.
+    Azure,
+}
+
 trait Bucket: ObjectStore + PaginatedListStore {}
 impl<T: ObjectStore + PaginatedListStore> Bucket for T {}
 
 pub(super) struct Objects {
     bucket: Arc<dyn Bucket>,
-    has_markers: bool,
+    kind: Kind,
     /// Only an attempt tells whether a folder can be written to.
     writable: Mutex<HashSet<Location>>,
 }
 
 impl Objects {
-    pub fn with_markers(bucket: impl ObjectStore + PaginatedListStore) -> Self {
-        Self { bucket: Arc::new(bucket), has_markers: true, writable: Mutex::default() }
-    }
-
-    /// For Azure, where an account may have true folders, and then takes no key that ends in a slash.
-    pub fn without_markers(bucket: impl ObjectStore + PaginatedListStore) -> Self {
-        Self { has_markers: false, ..Self::with_markers(bucket) }
+    pub fn new(kind: Kind, bucket: impl ObjectStore + PaginatedListStore) -> Self {
+        Self { bucket: Arc::new(bucket), kind, writable: Mutex::default() }
     }
 
     fn marker(&self, folder: &Location) -> io::Result<Option<Path>> {
         let key = key(folder)?;
-        Ok((self.has_markers && !key.is_root()).then(|| key.join("")))
+        Ok((self.kind == Kind::S3 && !key.is_root()).then(|| key.join("")))
     }
 
     /// The object with exactly this key.
@@ -173,12 +180,20 @@ impl FileSystem for Objects {
         if unless_missing(self.head(to))?.is_some() {
             return Err(ErrorKind::AlreadyExists.into());
         }
-        match self.head(from)?.size {
-            ..=LARGEST_COPY => {
-                wait(async { self.bucket.copy(&key(from)?, &key(to)?).await.map_err(failure) })
-            }
-            size => Sequential::new(self.open(from, Some(size))?).copy_to(self.create(to)?),
+        let size = self.head(from)?.size;
+        if size > LARGEST_COPY {
+            return Sequential::new(self.open(from, Some(size))?).copy_to(self.create(to)?);
         }
+        wait(async { self.bucket.copy(&key(from)?, &key(to)?).await.map_err(failure) })?;
+        // Azure may answer before it has copied, and the copy is empty until it has.
+        let start = Instant::now();
+        while self.kind == Kind::Azure && self.head(to)?.size != size {
+            if start.elapsed() > LONGEST_COPY {
+                return Err(io::Error::new(ErrorKind::TimedOut, "the store has not finished the copy"));
+            }
+            std::thread::sleep(Duration::from_millis(200));
+        }
+        Ok(())
     }
 
     fn rename(&self, _: &Location, _: &Location) -> io::Result<()> {
@@ -187,7 +202,7 @@ impl FileSystem for Objects {
 
     fn remove(&self, location: &Location) -> io::Result<()> {
         let objects = self.objects(location, usize::MAX)?;
-        let empty = objects.iter().filter(|object| self.has_markers && object.size == 0);
+        let empty = objects.iter().filter(|object| self.kind == Kind::S3 && object.size == 0);
         let markers = Vec::from_iter(empty.map(|object| object.location.clone().join("")));
         let own = Some(key(location)?).filter(|key| !key.is_root());
         self.delete(objects.into_iter().map(|object| object.location).chain(markers).chain(own).collect())
