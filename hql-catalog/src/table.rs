@@ -7,7 +7,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use hql_parser::Column;
 use serde::{Deserialize, Serialize};
 
-use crate::{Constraint, ConstraintKind, Owner, Storage};
+use crate::{Constraint, ConstraintKind, Index, Owner, Storage};
 
 /// Free-form settings of a database, table, partition or format, in key order.
 pub type Properties = BTreeMap<String, String>;
@@ -50,6 +50,8 @@ pub struct Table {
     /// `TBLPROPERTIES`, with the table's comment under `comment`.
     pub properties: Properties,
     pub constraints: Vec<Constraint>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub indexes: Vec<Index>,
     /// Every renaming of a column, oldest first, for formats whose files name their columns.
     pub renames: Vec<Rename>,
     /// What `ANALYZE` found for each column. It is shown, and never answers a query.

@@ -1,7 +1,6 @@
 //! The flags: the Hive CLI's, Beeline's output formats, and hql's own.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 use hql_exec::{Mount, Options, Result, Settings};
@@ -78,11 +77,9 @@ pub struct Arguments {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Run *.test.hql scripts, each in a throw-away warehouse
-    Test {
-        /// Scripts, or folders to search
-        #[arg(value_name = "PATH", default_value = ".")]
-        paths: Vec<PathBuf>,
-    },
+    Test(crate::test_command::Flags),
+    /// Find errors and traps in scripts, and their lineage, without running them
+    Check(crate::check_command::Flags),
     /// Serve the warehouse to Beeline, JDBC and Python clients, and to a browser
     Serve(Box<crate::serve_command::Serve>),
     /// Give a user of `hql serve` a password, read from the terminal or standard input

@@ -91,7 +91,7 @@ impl<'a> Batch<'a> {
 }
 
 /// The `.hiverc` files that there are, in the order that Hive reads them.
-fn startup_files() -> impl Iterator<Item = PathBuf> {
+pub fn startup_files() -> impl Iterator<Item = PathBuf> {
     let bin = env::var_os("HIVE_HOME").map(|home| Path::new(&home).join("bin"));
     let folders = [bin, env::var_os("HIVE_CONF_DIR").map(PathBuf::from), env::home_dir()];
     folders.into_iter().flatten().map(|folder| folder.join(".hiverc")).filter(|file| file.is_file())

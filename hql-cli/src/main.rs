@@ -3,6 +3,7 @@
 mod arguments;
 mod batch;
 mod cluster_command;
+mod check_command;
 mod console;
 mod format;
 mod interrupt;
@@ -51,7 +52,8 @@ fn fail(error: &dyn std::fmt::Display, help: Option<&str>) -> ExitCode {
 fn run(arguments: &Arguments) -> Result<ExitCode> {
     let options = arguments.session_options()?;
     match &arguments.command {
-        Some(Command::Test { paths }) => test_command::run(paths, &options, arguments.silent),
+        Some(Command::Check(flags)) => check_command::run(flags, arguments, options),
+        Some(Command::Test(flags)) => test_command::run(flags, &options, arguments.silent),
         Some(Command::Serve(serve)) => serve.run(arguments, options),
         Some(Command::Passwd(passwd)) => passwd.run(),
         Some(Command::Cluster(cluster)) => cluster.run(&arguments.cluster, &options),

@@ -1,30 +1,75 @@
 //! `hql test`: runs test scripts on every core, and reports each as it ends.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
 use std::time::Instant;
+use std::{fs, thread};
 
-use hql_exec::{Error, Options, Result, testing};
+use hql_exec::testing::{self, Case};
+use hql_exec::{Error, Options, Result};
 
-pub fn run(paths: &[PathBuf], options: &Options, silent: bool) -> Result<ExitCode> {
+#[derive(Debug, clap::Args)]
+pub struct Flags {
+    /// Scripts, or folders to search
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+
+    /// Rewrite the expected rows to what the statements print
+    #[arg(long)]
+    update: bool,
+
+    /// Also write the results to this file, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+pub fn run(flags: &Flags, options: &Options, silent: bool) -> Result<ExitCode> {
     let began = Instant::now();
-    let scripts = paths.iter().map(|path| find(path)).collect::<Result<Vec<_>>>()?.concat();
-    let (next, passed) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let cases = on_every_core(&find(&flags.paths)?, |path| {
+        let began = Instant::now();
+        let outcome = if flags.update { testing::update_file(path, options) } else { testing::run_file(path, options) };
+        let name = path.display();
+        match &outcome {
+            Ok(report) if !report.passed() => print(&format!("FAILED  {name}\n{report}")),
+            Ok(report) if report.updated > 0 => print(&format!("updated {name}\n")),
+            Ok(_) if silent => {}
+            Ok(_) => print(&format!("ok      {name}\n")),
+            Err(error) => print(&format!("FAILED  {name}\n{error}\n\n")),
+        }
+        Case { path: path.to_owned(), time: began.elapsed(), outcome }
+    });
+    let passed = cases.iter().filter(|case| case.passed()).count();
+    let failed = cases.len() - passed;
+    print(&format!("{passed} passed, {failed} failed in {:.2} seconds\n", began.elapsed().as_secs_f64()));
+    if let Some(file) = &flags.junit {
+        write_junit(&cases, file).map_err(|error| Error::io(file, error))?;
+    }
+    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Each script once, even if two of the paths lead to it.
+fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let (mut all, mut seen) = (Vec::new(), HashSet::new());
+    for path in paths {
+        let scripts = testing::find(path)?;
+        if scripts.is_empty() {
+            return Err(Error::execution(format!("There is no *.test.hql file in {}", path.display())));
+        }
+        all.extend(scripts.into_iter().filter(|script| std::path::absolute(script).is_ok_and(|it| seen.insert(it))));
+    }
+    Ok(all)
+}
+
+/// The cases, in the order of their scripts.
+fn on_every_core(scripts: &[PathBuf], run: impl Fn(&Path) -> Case + Sync) -> Vec<Case> {
+    let (next, cases) = (AtomicUsize::new(0), Vec::from_iter(scripts.iter().map(|script| (script, OnceLock::new()))));
     let work = || {
-        while let Some(script) = scripts.get(next.fetch_add(1, Relaxed)) {
-            match testing::run_file(script, options) {
-                Ok(report) if report.passed() => {
-                    passed.fetch_add(1, Relaxed);
-                    if !silent {
-                        print(&format!("ok      {}\n", script.display()));
-                    }
-                }
-                Ok(report) => print(&format!("FAILED  {}\n{report}", script.display())),
-                Err(error) => print(&format!("FAILED  {}\n{error}\n\n", script.display())),
-            }
+        while let Some((script, case)) = cases.get(next.fetch_add(1, Relaxed)) {
+            case.get_or_init(|| run(script));
         }
     };
     thread::scope(|scope| {
@@ -34,21 +79,17 @@ pub fn run(paths: &[PathBuf], options: &Options, silent: bool) -> Result<ExitCod
         }
         work();
     });
-    let passed = passed.into_inner();
-    let failed = scripts.len() - passed;
-    print(&format!("{passed} passed, {failed} failed in {:.2} seconds\n", began.elapsed().as_secs_f64()));
-    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    cases.into_iter().filter_map(|(_, case)| case.into_inner()).collect()
 }
 
-fn find(path: &Path) -> Result<Vec<PathBuf>> {
-    let scripts = testing::find(path)?;
-    if scripts.is_empty() {
-        return Err(Error::execution(format!("There is no *.test.hql file in {}", path.display())));
-    }
-    Ok(scripts)
+fn write_junit(cases: &[Case], file: &Path) -> io::Result<()> {
+    file.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let mut out = io::BufWriter::new(fs::File::create(file)?);
+    testing::write_junit(cases, &mut out)?;
+    out.flush()
 }
 
 /// If the reader has gone, the exit code still tells the result.
-fn print(text: &str) {
+pub fn print(text: &str) {
     let _ = io::stdout().write_all(text.as_bytes());
 }

@@ -29,10 +29,11 @@
 //!    changes either.
 //!
 //! [`Session::run_script`] does that for each statement of a [`Script`], and [`testing`] compares what
-//! they give with the script's own comments.
+//! they give with the script's own comments. [`check`] stops after the second step.
 
 mod binder;
 pub mod cluster;
+pub mod check;
 mod commands;
 mod commit;
 mod dfs;
@@ -41,6 +42,7 @@ mod error;
 mod explain;
 mod guards;
 pub mod inspect;
+mod index;
 mod load;
 mod memory;
 mod modify;

@@ -49,7 +49,7 @@ pub use context::Context;
 pub use dates::sql_format::cast_format;
 pub use error::{Error, Result};
 pub use frame::{Function, Kind, TableCall};
-pub use operators::{comparable, field, grouping_key};
+pub use operators::{comparable, field, grouping_key, grouping_keys};
 pub use recipe::Recipe;
 pub use registry::{aggregate, call, function, functions, kind, table, window};
 pub use typed::Typed;

@@ -19,10 +19,6 @@ const STATEMENTS: &[(&str, &str)] = &[
         "CREATE MATERIALIZED VIEW, ALTER MATERIALIZED VIEW, DROP MATERIALIZED VIEW, SHOW MATERIALIZED VIEWS",
         "use CREATE TABLE ... AS SELECT, and INSERT OVERWRITE to refresh it",
     ),
-    (
-        "CREATE INDEX, ALTER INDEX, DROP INDEX, SHOW INDEX, SHOW INDEXES, SHOW FORMATTED INDEX, SHOW FORMATTED INDEXES",
-        "Hive 3 removed indexes: partition the table, or store it as Parquet",
-    ),
     ("REPL", "use EXPORT TABLE, and IMPORT at the other end"),
     (
         "START TRANSACTION, BEGIN, COMMIT, ROLLBACK, SET AUTOCOMMIT, SHOW TRANSACTIONS, ABORT",

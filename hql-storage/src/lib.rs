@@ -51,7 +51,7 @@ pub use orc::{OrcCodec, OrcFormat};
 pub use parquet::{ParquetCodec, ParquetFormat, ParquetTimestamps};
 pub use partition::{DEFAULT_PARTITION, PartitionSpec, escape_path_name, unescape_path_name};
 pub use records::RecordFormat;
-pub use store::{Entry, Store, Volume};
+pub use store::{Entry, Store, Version, Volume};
 pub use text::{InstructionSet, TextFormat};
 pub use typed::present_names;
 pub use types::{SECONDS, arrow_field, arrow_schema, arrow_type};

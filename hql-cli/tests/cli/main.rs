@@ -2,6 +2,7 @@
 
 mod browser;
 mod cluster;
+mod check_command;
 mod crowd;
 mod dfs;
 mod flags;

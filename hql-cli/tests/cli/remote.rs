@@ -35,6 +35,32 @@ fn every_format_goes_there_and_back() {
 }
 
 #[test]
+fn an_index_skips_objects_until_they_are_replaced() {
+    let (sandbox, _, folder) = relayed();
+    sandbox.write("old", "10\n");
+    sandbox.write("new", "11\n");
+    sandbox.sql(&format!(
+        "create table t (n int) location '{folder}/t'; dfs -put old {folder}/t/a;
+         create index i on table t (n) as 'COMPACT'"
+    ));
+    assert!(sandbox.sql("explain select * from t where n = 11").contains("0 files"));
+    assert_eq!(sandbox.sql(&format!("dfs -put -f new {folder}/t/a; select * from t where n = 11")), "11\n");
+}
+
+#[test]
+fn a_test_and_a_check_make_no_request() {
+    let (sandbox, relay, folder) = relayed();
+    let script = format!(
+        "create table t (n int) partitioned by (p int) location '{folder}/t'; msck repair table t;
+         insert into t values (1, 1); dfs -cp {folder}/t {folder}/u; drop table t;"
+    );
+    sandbox.write("a.test.hql", script);
+    sandbox.run(&["test"]).rows();
+    sandbox.run(&["check", "a.test.hql"]).rows();
+    assert_eq!(relay.take_requests(), [""; 0]);
+}
+
+#[test]
 fn dfs_and_load_move_files_among_buckets_and_this_machine() {
     let (sandbox, _, folder) = relayed();
     let archive = folder.replace("s3a://lake", "s3://archive");

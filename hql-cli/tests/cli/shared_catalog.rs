@@ -46,6 +46,20 @@ fn a_catalog_and_a_warehouse_keep_to_each_other() {
 }
 
 #[test]
+fn a_check_only_reads_the_catalog_and_a_test_never_sees_it() {
+    let (sandbox, url) = (Sandbox::new(), postgres::catalog());
+    let run = |arguments: &[&str]| Run::of(sandbox.command(arguments).env("HQL_CATALOG", &url)).rows();
+    sandbox.write("a.test.hql", "create table t (s string); create table u (s string);");
+    sandbox.write("job.hql", "select n from t; drop table t;");
+    run(&["check", "a.test.hql"]);
+    assert!(!sandbox.path("warehouse").exists());
+    run(&["-S", "-e", "create table t (n int)"]);
+    run(&["test"]);
+    run(&["check", "job.hql"]);
+    assert_eq!(postgres::sql(&format!("select name from {}.tables", schema(&url))), "t\n");
+}
+
+#[test]
 fn another_programs_database_is_left_alone() {
     let sandbox = Sandbox::new();
     postgres::sql("create schema metastore; create table metastore.\"TBLS\" (n int)");

@@ -1,4 +1,4 @@
-//! Runs the project's test scripts, the manual's `sql` blocks and the example.
+//! Runs the project's test scripts, the manual's `sql` blocks and the examples.
 
 use std::fs;
 use std::path::PathBuf;
@@ -14,6 +14,14 @@ fn check_passes(sandbox: &Sandbox, folder: PathBuf) {
 #[test]
 fn test_scripts() {
     check_passes(&Sandbox::new(), repository().join("hql-exec/tests/scripts"));
+}
+
+#[test]
+fn daily_example_passes_its_check_and_its_tests() {
+    let (sandbox, example) = (Sandbox::new(), repository().join("examples/daily"));
+    let mut check = sandbox.command(&["check", "-S", "--hivevar", "day=2024-03-01", "schema.hql", "job.hql"]);
+    assert_eq!(Run::of(check.current_dir(&example)).rows(), "");
+    check_passes(&sandbox, example);
 }
 
 #[test]

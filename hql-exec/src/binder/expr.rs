@@ -7,6 +7,7 @@ use hql_parser::ast::{self, BinaryOp, ExprKind, Quantifier};
 
 use super::scope::Scope;
 use super::{Binder, names, recurse};
+use crate::check::traps;
 use crate::guards::Guard;
 use crate::{Error, Result};
 
@@ -16,7 +17,10 @@ impl Binder<'_> {
         if let Some(key) = self.as_group_key(expr, scope) {
             return Ok(key);
         }
-        recurse(|| self.expr_kind(expr, scope, rows)).map_err(|error| error.at(expr.span))
+        match recurse(|| self.expr_kind(expr, scope, rows)).map_err(|error| error.at(expr.span)) {
+            Err(error) if self.session.rehearsal.as_ref().is_some_and(|check| check.forgives(&error)) => Ok(Typed::null()),
+            bound => bound,
+        }
     }
 
     pub(super) fn exprs<'e>(
@@ -86,6 +90,10 @@ impl Binder<'_> {
         {
             Guard::LossyComparison.check(self.session.settings())?;
         }
+        if let ("=" | "<>" | "<" | "<=" | ">" | ">=" | "<=>" | "between" | "in", [value, others @ ..]) = (function, &args[..]) {
+            self.remark_comparison(expr.span, value, others);
+            self.remark(expr.span, || (negated && function == "in").then(|| traps::null_in_list(others))?);
+        }
         self.negate_if(negated, self.call(function, args)?)
     }
 
@@ -141,7 +149,7 @@ impl Binder<'_> {
 }
 
 /// Whether Hive would compare the two as doubles, and lose digits of the first.
-fn is_lossy(exact: &HiveType, other: &HiveType) -> bool {
+pub(super) fn is_lossy(exact: &HiveType, other: &HiveType) -> bool {
     match exact {
         HiveType::BigInt => other.is_string() || *other == HiveType::Double,
         HiveType::Decimal { .. } => other.is_string(),

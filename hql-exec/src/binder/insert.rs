@@ -31,7 +31,9 @@ impl Binder<'_> {
                 }
                 writes.push(write);
             }
-            if let Some(source) = from.as_ref().and_then(|from| Shared::of(&from.plan)) {
+            if let Some(source) = from.as_ref().and_then(|from| Shared::of(&from.plan))
+                && binder.session.rehearsal.is_none()
+            {
                 binder
                     .session
                     .share_source(source, writes.iter_mut().map(|write| &mut write.rows).collect())?;
@@ -132,6 +134,7 @@ impl Binder<'_> {
             _ => self.query_over(query, from)?,
         };
         check_width(table, &given, rows.columns().len())?;
+        self.remark_insert(query, &rows, table, &given);
         let mut columns = Vec::with_capacity(written.len());
         for (position, column) in written.iter().enumerate() {
             let source = if listed.is_empty() {
@@ -160,6 +163,7 @@ impl Binder<'_> {
             ExprKind::Default => binder.default_value(table, given[position]),
             _ => {
                 let value = binder.row_expr(cell, &Scope::default())?;
+                binder.remark_store(cell.span, table, given[position], &value);
                 binder.stored_value(table, given[position], value)
             }
         })?;

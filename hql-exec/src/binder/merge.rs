@@ -125,6 +125,7 @@ impl Binder<'_> {
             let given =
                 insert::given_columns(table, &written, columns).map_err(|error| error.at(clause.span))?;
             insert::check_width(table, &given, values.len()).map_err(|error| error.at(clause.span))?;
+            self.remark_merged(values, table, &given);
             for (column, choices) in written.iter().zip(&mut choices) {
                 let value = given.iter().zip(values).find(|(given, _)| given.name == column.name);
                 let value = self.column_value(table, column, value.map(|(_, value)| value), &mut rows)?;

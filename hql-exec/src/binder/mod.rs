@@ -17,6 +17,7 @@ mod modify;
 mod names;
 mod order;
 mod query;
+mod remarks;
 mod scope;
 mod select;
 mod set_operations;
@@ -50,6 +51,8 @@ pub(crate) struct Binder<'a> {
     /// The views being expanded, outermost first.
     views: Vec<TableName>,
     bound_views: HashMap<TableName, Relation>,
+    /// Where the statement last named a table or a view.
+    latest_name: Option<ast::Span>,
 }
 
 /// What names mean at one place in a statement, beyond its own `FROM` clause.
@@ -65,6 +68,8 @@ struct Surroundings {
     cte_depth: usize,
     /// How many macros are being expanded.
     macros: usize,
+    /// Whether this is text from the catalog or a macro, and not the statement's own.
+    is_stored: bool,
 }
 
 /// A query ready to be optimised and run.
@@ -88,6 +93,7 @@ impl<'a> Binder<'a> {
             surroundings,
             views: vec![],
             bound_views: HashMap::new(),
+            latest_name: None,
         }
     }
 
@@ -132,7 +138,7 @@ impl<'a> Binder<'a> {
 
     /// Surroundings for stored text, which sees nothing of the statement that uses it.
     fn apart(database: &str) -> Surroundings {
-        Surroundings { database: database.to_owned(), ..Surroundings::default() }
+        Surroundings { database: database.to_owned(), is_stored: true, ..Surroundings::default() }
     }
 }
 

@@ -44,11 +44,12 @@ impl Binder<'_> {
     }
 
     pub(super) fn changed_table(
-        &self,
+        &mut self,
         name: &ast::ObjectName,
         alias: Option<&ast::Ident>,
     ) -> Result<Changed> {
         let table = self.table(name)?;
+        self.remark_name(name);
         check_transactional(&table).map_err(|error| error.at(name.span()))?;
         let rows = self.scan(&table, ScanOptions::default())?;
         let LogicalPlan::TableScan(scan) = &rows.plan else {
@@ -159,6 +160,7 @@ impl Binder<'_> {
         match value {
             Some(value) if value.kind != ExprKind::Default => {
                 let bound = self.expr(value, &rows.scope, &mut rows.plan)?;
+                self.remark_store(value.span, table, column, &bound);
                 self.stored_value(table, column, bound).map_err(|error| error.at(value.span))
             }
             _ => self.default_value(table, column),

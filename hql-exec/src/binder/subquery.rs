@@ -12,6 +12,7 @@ use hql_parser::ast::{self, BinaryOp, ExprKind, Quantifier, UnaryOp};
 
 use super::scope::{Relation, Scope};
 use super::{Binder, expr};
+use crate::check::traps;
 use crate::{Error, Result, plan};
 
 /// The first subquery in `expr`.
@@ -154,6 +155,9 @@ impl Binder<'_> {
             };
             return Ok(BoundTest { subquery: rows, passes: None, sides: None });
         };
+        if test.negated && op == BinaryOp::Eq {
+            self.remark(operand.span, || traps::nullable_subquery(&subquery.plan));
+        }
         let values = subquery.columns();
         let operands = match &operand.kind {
             ExprKind::Row(items) if values.len() > 1 && matches!(op, BinaryOp::Eq | BinaryOp::NotEq) => {
@@ -169,6 +173,7 @@ impl Binder<'_> {
         }
         let (mut terms, mut sides) = (Vec::new(), None);
         for (operand, value) in operands.into_iter().zip(values) {
+            self.remark_comparison(test.query.span, &operand, std::slice::from_ref(&value.value));
             let (operand, value) = hql_functions::comparable(operand, value.value.clone(), &self.functions)?;
             let seen_inside = Typed::new(as_outer(operand.expr.clone(), rows)?, operand.data_type);
             sides =

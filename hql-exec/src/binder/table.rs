@@ -30,6 +30,7 @@ impl Binder<'_> {
             return if is_plain { Ok(rows.with_source(None, &name.name.name)) } else { Err(only_tables()) };
         }
         let mut table = self.table(name)?;
+        self.remark_name(name);
         self.reads.push(table.clone());
         if !properties.is_empty() {
             Arc::make_mut(&mut table).properties.extend(properties.iter().cloned());
@@ -64,7 +65,9 @@ impl Binder<'_> {
                 ..Named::column(&id.name, id, data_type)
             })
             .collect();
-        Ok(Relation::new(LogicalPlan::TableScan(scan), columns))
+        let rows = Relation::new(LogicalPlan::TableScan(scan), columns);
+        self.remark_scan(&rows);
+        Ok(rows)
     }
 
     fn sample(&mut self, table: &Arc<Table>, sample: &ast::Sample) -> Result<Relation> {

@@ -49,7 +49,7 @@ impl Session {
     }
 
     fn read_schema(&self, url: &str) -> Result<String> {
-        let (location, mut text) = (self.resolve_path(url, PathKind::Default)?, String::new());
+        let (location, mut text) = (self.resolve_source(url, PathKind::Default)?, String::new());
         let read = self.store().reader(&location)?.take(LARGEST_SCHEMA).read_to_string(&mut text);
         read.map_err(|error| hql_storage::Error::io("read", &location, error))?;
         Ok(text)

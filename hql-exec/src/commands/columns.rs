@@ -88,7 +88,7 @@ fn check_data_columns<'a>(
 }
 
 /// The position and definition of the column that `name` names.
-pub(super) fn find_column<'a>(
+pub(crate) fn find_column<'a>(
     columns: impl IntoIterator<Item = &'a Column>,
     name: &Ident,
 ) -> Result<(usize, &'a Column)> {

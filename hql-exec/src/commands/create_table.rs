@@ -168,7 +168,7 @@ impl Session {
             "avro" => AvroFormat::columns_of,
             _ => return Err(Error::unsupported(format!("CREATE TABLE LIKE FILE {format}")).at(format.span)),
         };
-        let location = self.resolve_path(path, PathKind::Default)?;
+        let location = self.resolve_source(path, PathKind::Default)?;
         let file = self.data_files(&location)?.into_iter().find(|file| file.size > 0);
         let file = file.ok_or_else(|| {
             Error::semantic(format!("Invalid path: No files matching path {}", location.uri()))

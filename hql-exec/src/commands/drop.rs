@@ -22,8 +22,8 @@ impl Session {
             }
         }
         change.edit(Edit::drop_table(&table));
-        self.forget_foreign_keys(&mut change, &[table])?;
-        self.commit(change)
+        self.forget_foreign_keys(&mut change, std::slice::from_ref(&table))?;
+        self.commit(change).inspect(|()| self.remove_index_entries(&table.indexes))
     }
 
     pub(super) fn drop_view(&self, name: &ObjectName, if_exists: bool) -> Result<()> {
@@ -44,7 +44,7 @@ impl Session {
     }
 
     /// Whether dropping what does not exist is no error.
-    pub(super) fn ignores_missing(&self, if_exists: bool) -> bool {
+    pub(crate) fn ignores_missing(&self, if_exists: bool) -> bool {
         if_exists || self.settings().bool("hive.exec.drop.ignorenonexistent")
     }
 

@@ -45,7 +45,7 @@ impl Session {
         if text.trim().is_empty() {
             return Err(Error::semantic("Invalid LOCATION: the path is empty"));
         }
-        let location = self.resolve_path(text, PathKind::Default)?;
+        let location = self.resolve_source(text, PathKind::Default)?;
         if self.store().stat(&location)?.is_some_and(|entry| !entry.is_folder) {
             return Err(Error::semantic(format!(
                 "{} is not a directory or unable to create one",

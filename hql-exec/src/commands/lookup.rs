@@ -29,10 +29,11 @@ impl Session {
 
     /// As [`Session::table`], for a name in the statement.
     pub(crate) fn named_table(&self, name: &ObjectName) -> Result<Arc<Table>> {
+        self.know_partitions(&self.table_name(name))?;
         self.table(&self.table_name(name)).map_err(|error| error.at(name.span()))
     }
 
-    pub(super) fn find_table(&self, name: &TableName) -> Result<Option<Arc<Table>>> {
+    pub(crate) fn find_table(&self, name: &TableName) -> Result<Option<Arc<Table>>> {
         self.lock_for_reading(name)?;
         Ok(self.catalog().table(name)?.map(|table| self.with_present_columns(table)))
     }
@@ -86,7 +87,7 @@ impl Session {
 
     /// The place that a location in the catalog stands for.
     pub(crate) fn located(&self, stored: &str) -> Result<Location> {
-        if is_absolute(stored) { Ok(Location::parse(stored)?) } else { Ok(self.warehouse().join(stored)) }
+        Ok(self.sandboxed(if is_absolute(stored) { Location::parse(stored)? } else { self.warehouse().join(stored) }))
     }
 
     /// A location as the catalog keeps it: relative to the warehouse if it is inside.

@@ -24,6 +24,7 @@ mod view;
 use hql_parser::ast::Statement;
 
 use crate::{Error, Output, Result, Session};
+pub(crate) use columns::find_column;
 pub(crate) use partition_spec::partition_name;
 pub(crate) use show::quoted_string;
 pub(crate) use storage::{is_csv, resolve_format};
@@ -48,6 +49,7 @@ impl Session {
             Statement::DropView { name, if_exists } => self.drop_view(name, *if_exists),
             Statement::Truncate(truncate) => self.truncate(truncate),
             Statement::Analyze(analyze) => self.analyze(analyze),
+            Statement::Index(index) => self.run_index_statement(index),
             Statement::Export(export) => self.export(export),
             Statement::Import(import) => self.import(import),
             _ => Err(Error::unsupported("This statement")),

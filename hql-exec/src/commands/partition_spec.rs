@@ -123,7 +123,7 @@ impl Session {
     }
 
     /// As [`Session::matching_partitions`], but a spec that gives every key must name one that exists.
-    pub(super) fn named_partitions(
+    pub(crate) fn named_partitions(
         &self,
         table: &Table,
         spec: &ast::PartitionSpec,
@@ -255,7 +255,7 @@ pub(super) fn require_partitioned(table: &Table) -> Result<()> {
 }
 
 pub(super) fn partition_not_found(table: &Table, name: &str) -> Error {
-    Error::semantic(format!("Partition not found {name} in table {}", table.name))
+    Error::PartitionNotFound { name: name.into(), table: table.name.to_string() }
 }
 
 fn at_spec(error: Error, spec: &ast::PartitionSpec) -> Error {

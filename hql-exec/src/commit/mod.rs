@@ -36,6 +36,9 @@ use crate::{Result, Session};
 impl Session {
     /// Carries out all of `change`, durably, or none of it.
     pub(crate) fn commit(&self, change: Change) -> Result<()> {
+        if let Some(rehearsal) = &self.rehearsal {
+            return rehearsal.commit(&change.edits, self.catalog());
+        }
         self.check_reach(&change)?;
         self.commits.with_running(|running| {
             self.commit_alone(running, change)?;

@@ -142,6 +142,7 @@ impl Session {
             Statement::Merge(merge) => existing(&merge.table),
             Statement::Truncate(truncate) => existing(&truncate.table),
             Statement::Analyze(analyze) => existing(&analyze.table),
+            Statement::Index(index) => existing(&index.table),
             Statement::Repair(repair) => existing(&repair.table),
             Statement::DropTable { name, .. } | Statement::DropView { name, .. } => existing(name),
             Statement::AlterTable(alter) => match (&alter.action, existing(&alter.name)) {

@@ -149,7 +149,7 @@ impl Call<'_> {
 
     /// What a path or a glob matches, if anything.
     fn matches(&self, pattern: &str, kind: PathKind) -> Result<Vec<Found>> {
-        let entries = self.session.glob(&self.session.resolve_path(pattern, kind)?)?;
+        let entries = self.session.glob(&self.session.resolve_source(pattern, kind)?)?;
         let fixed = match pattern.find(['*', '?', '[', '{']) {
             Some(wild) => &pattern[..pattern[..wild].rfind('/').map_or(0, |slash| slash + 1)],
             None => pattern,

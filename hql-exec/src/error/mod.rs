@@ -31,6 +31,8 @@ pub enum Error {
     Semantic(String),
     #[error("SemanticException Table not found {name}")]
     TableNotFound { name: String },
+    #[error("SemanticException Partition not found {name} in table {table}")]
+    PartitionNotFound { name: String, table: String },
     #[error("SemanticException Database does not exist: {name}")]
     DatabaseNotFound { name: String },
     #[error("SemanticException Invalid table alias or column reference '{name}'")]

@@ -23,6 +23,9 @@ impl Session {
         let table = self.named_table(&load.table)?;
         check_target(&table).map_err(at_table)?;
         let values = self.loaded_partition(&table, &load.partition).map_err(at_table)?;
+        if self.rehearsal.is_some() {
+            return self.rehearse_load(load, &table, &values).map(|()| Output::Done);
+        }
         let files = self.source_files(load).map_err(|error| error.at(load.path_span))?;
 
         let splits_rows = table.is_partitioned() && values.is_empty();

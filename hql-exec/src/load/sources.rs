@@ -32,7 +32,7 @@ impl Session {
     /// The files that match the path, and those in the folders that do, by name. There is at least one.
     pub(super) fn source_files(&self, load: &ast::Load) -> Result<Vec<Entry>> {
         let pattern =
-            self.resolve_path(&load.path, if load.local { PathKind::Local } else { PathKind::Default })?;
+            self.resolve_source(&load.path, if load.local { PathKind::Local } else { PathKind::Default })?;
         let matches = self.glob(&pattern)?;
         let mut files = Vec::new();
         for entry in &matches {

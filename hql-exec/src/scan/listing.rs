@@ -1,6 +1,7 @@
 //! The files that a scan reads, and how the rows of each become the table's.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
@@ -15,6 +16,7 @@ use hql_storage::{Entry, FileFormat, Location, Store, arrow_schema};
 use serde::{Deserialize, Serialize};
 
 use super::{TableFiles, prune, sampling};
+use crate::index::Lookup;
 use crate::plan::compile;
 use crate::{Cancellation, Error, Result, Session};
 
@@ -33,7 +35,7 @@ pub(super) struct Listing {
 
 impl Listing {
     pub fn bytes(&self) -> u64 {
-        self.files.iter().map(|file| file.length).sum()
+        self.files.iter().map(File::bytes).sum()
     }
 }
 
@@ -43,6 +45,8 @@ pub(super) struct File {
     pub size: u64,
     /// How many bytes are read: all, unless a sample ends in this file.
     pub length: u64,
+    /// Where an index has ruled the rest out, only the rows that start in these ranges are read.
+    pub ranges: Option<Vec<Range<u64>>>,
     /// A row of [`Listing::keys`].
     pub partition: usize,
     /// An index into [`Listing::layouts`].
@@ -50,7 +54,7 @@ pub(super) struct File {
 }
 
 /// A format and columns that some of the table's files have.
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub format: FileFormat,
     /// The table's columns, or the first of them, with the types that these files hold.
     pub columns: Arc<[Column]>,
@@ -59,7 +63,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    fn new(session: &Session, table: &Table, partition: Option<&Partition>) -> Result<Self> {
+    pub fn new(session: &Session, table: &Table, partition: Option<&Partition>) -> Result<Self> {
         let mut format = session.file_format(table, partition)?;
         let mut columns = table.columns.clone();
         let mut casts = vec![None; columns.len()];
@@ -149,12 +153,18 @@ impl TableFiles {
                 location: entry.location,
                 size: entry.size,
                 length: entry.size,
+                ranges: None,
                 partition: number,
                 layout,
             };
             listing.files.extend(entries.into_iter().map(file));
         }
         sampling::keep_bytes(self.options.sample, &mut listing.files);
+        if self.options.sample.is_none()
+            && let Some(lookup) = Lookup::new(session, table, filters)?
+        {
+            listing.narrow(&lookup);
+        }
         Ok(listing)
     }
 }

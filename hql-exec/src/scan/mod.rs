@@ -9,6 +9,7 @@ mod filters;
 mod findings;
 mod flow;
 mod in_order;
+mod indexed;
 mod listing;
 mod opening;
 mod packed;
@@ -29,7 +30,7 @@ use hql_storage::Location;
 pub(crate) use in_order::{
     InOrderExec, input_bytes, keep_file_order, merge_in_file_order, scanned_rows, scanned_table,
 };
-pub(crate) use listing::list_folders;
+pub(crate) use listing::{Layout, list_folders};
 pub(crate) use packed::{PackedPieces, PackedScan};
 pub(crate) use provider::TableFiles;
 

@@ -72,6 +72,10 @@ impl TableFiles {
         scan.source.downcast_ref::<DefaultTableSource>()?.table_provider.downcast_ref()
     }
 
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
     pub(super) fn listing(&self) -> Result<&Arc<Listing>> {
         let unlisted = || Error::internal(format!("the files of {} have not been listed", self.table.name));
         self.listing.as_ref().ok_or_else(unlisted)

@@ -31,7 +31,7 @@ impl TableFiles {
         Ok(Reading {
             table: &self.table,
             partitions: (0..listing.keys.num_rows()).map(partition).collect(),
-            files: listing.files.iter().map(|file| (&file.location, file.length)).collect(),
+            files: listing.files.iter().map(|file| (&file.location, file.bytes())).collect(),
         })
     }
 }

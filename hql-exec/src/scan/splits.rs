@@ -46,8 +46,10 @@ pub(super) fn cut(source: &TableSource, size: u64) -> impl Iterator<Item = Piece
             && source.rows_per_file.is_none()
             && format.is_splittable(file.location.name());
         let step = if can_split { size } else { file.length };
-        let starts = (0..file.length.div_ceil(step)).map(move |piece| piece * step);
-        starts.map(move |start| Piece { file: number, range: start..file.length.min(start + step) })
+        file.parts().flat_map(move |Range { start, end }| {
+            let starts = (0..(end - start).div_ceil(step)).map(move |piece| start + piece * step);
+            starts.map(move |start| Piece { file: number, range: start..end.min(start + step) })
+        })
     })
 }
 

@@ -50,6 +50,10 @@ struct Excerpt {
 }
 
 impl Place {
+    pub(crate) fn at(script: &Script, line: usize, column: usize) -> Self {
+        Self { script: script.name.clone(), line, column, excerpt: None }
+    }
+
     /// Where the span of an error is in a statement that is no part of a script.
     pub fn in_statement(statement: &str, span: Span) -> Self {
         Self::find(&Script::new("", ""), 0, statement, Some(span))

@@ -15,7 +15,7 @@ use crate::session::guarded;
 use crate::{Error, Output, PathKind, Result, Session};
 
 /// How deep scripts may `SOURCE` one another.
-const MOST_NESTED: usize = 64;
+pub(crate) const MOST_NESTED: usize = 64;
 
 /// Statements separated by semicolons, and the name that errors call them by.
 #[derive(Clone, Debug)]
@@ -41,12 +41,20 @@ impl Script {
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let text = fs::read_to_string(path).map_err(|error| Error::io(path, error))?;
-        Ok(Self { folder: Location::local(path)?.parent(), ..Self::new(path.display().to_string(), text) })
+        Self::new(path.display().to_string(), text).in_folder_of(path)
+    }
+
+    pub(crate) fn in_folder_of(self, file: &Path) -> Result<Self> {
+        Ok(Self { folder: Location::local(file)?.parent(), ..self })
     }
 
     /// Numbers the lines from `line`, for a script that arrives in parts.
     pub fn starting_at_line(self, line: usize) -> Self {
         Self { first_line: line, ..self }
+    }
+
+    pub(crate) fn folder(&self) -> Option<&Location> {
+        self.folder.as_ref()
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -104,7 +112,7 @@ impl Session {
     /// The script that `SOURCE` names: a local file, or one under a mount.
     pub fn read_script(&self, path: &str) -> Result<Script> {
         let location =
-            self.resolve_path(path, if path.contains(":/") { PathKind::Default } else { PathKind::Local })?;
+            self.resolve_code(path, if path.contains(":/") { PathKind::Default } else { PathKind::Local })?;
         // A local file may be a pipe, as in `-f <(generate)`, which the store does not read.
         let text = match location.local_path() {
             Some(file) => fs::read_to_string(file),
@@ -114,6 +122,15 @@ impl Session {
             folder: location.parent(),
             ..Script::new(path, text.map_err(|error| Error::io(path, error))?)
         })
+    }
+
+    /// As [`Self::read_script`], from inside `depth` other `SOURCE`s.
+    pub(crate) fn sourced_script(&self, path: &str, depth: usize) -> Result<Script> {
+        if depth == MOST_NESTED {
+            return Err(Error::semantic(format!("Scripts are sourced more than {MOST_NESTED} deep"))
+                .with_help("look for a script that sources itself"));
+        }
+        self.read_script(path)
     }
 
     /// `SOURCE` for a caller that has no listener: the rows are read and dropped.
@@ -189,11 +206,7 @@ impl<'a> Run<'a> {
     }
 
     fn source(&mut self, path: &str) -> Result<Ending> {
-        if self.depth == MOST_NESTED {
-            return Err(Error::semantic(format!("Scripts are sourced more than {MOST_NESTED} deep"))
-                .with_help("look for a script that sources itself"));
-        }
-        let script = self.session.read_script(path)?;
+        let script = self.session.sourced_script(path, self.depth)?;
         self.depth += 1;
         let ending = self.script(&script);
         self.depth -= 1;

@@ -149,7 +149,7 @@ impl Session {
         }
     }
 
-    fn dispatch(&mut self, statement: &Statement) -> Result<Output> {
+    pub(crate) fn dispatch(&mut self, statement: &Statement) -> Result<Output> {
         match statement {
             Statement::Query(query) => Ok(self.run_query(query)?.into()),
             Statement::Insert(insert) => self.run_insert(insert),

@@ -66,6 +66,10 @@ pub struct Session {
     pub(crate) cluster: Option<Arc<dyn crate::cluster::Cluster>>,
     pub(crate) engine: OnceLock<SessionState>,
     pub(crate) scratch: Arc<Scratch>,
+    /// Set in a check.
+    pub(crate) rehearsal: Option<crate::check::Rehearsal>,
+    /// Set in a test.
+    pub(crate) sandbox: Option<crate::testing::Sandbox>,
 }
 
 impl Session {
@@ -75,12 +79,20 @@ impl Session {
     }
 
     /// Opens a session as `options` say.
-    pub fn with_options(mut options: Options) -> Result<Self> {
+    pub fn with_options(options: Options) -> Result<Self> {
+        Self::with_catalog(options, |options, settings, user| options.open_catalog(settings, user))
+    }
+
+    /// Opens a session on the catalog and the warehouse that `open` gives for the settings and the user.
+    pub(crate) fn with_catalog(
+        mut options: Options,
+        open: impl FnOnce(&mut Options, &Settings, &str) -> Result<(Catalog, Location)>,
+    ) -> Result<Self> {
         let user = options::user_name();
         let mut variables = Variables::new(&options.variables, &user);
         let mut settings = variables.expand_places(options.settings.clone())?;
         options.store.configure(settings.of_stores());
-        let (catalog, warehouse) = options.open_catalog(&settings, &user)?;
+        let (catalog, warehouse) = open(&mut options, &settings, &user)?;
         settings.set("hive.metastore.warehouse.dir", warehouse.as_str())?;
         let scratch = Scratch::new(&settings, &user);
         scratch.sweep();
@@ -110,6 +122,8 @@ impl Session {
             cluster: options.cluster,
             engine: OnceLock::new(),
             scratch: Arc::new(scratch),
+            rehearsal: None,
+            sandbox: None,
         })
     }
 
@@ -175,6 +189,12 @@ impl Session {
     /// Where a path that a user wrote leads, after `fs.defaultFS` and mounts. Fails if that is out of
     /// the session's [`Reach`].
     pub fn resolve_path(&self, text: &str, kind: PathKind) -> Result<Location> {
+        Ok(self.sandboxed(self.real_path(text, kind)?))
+    }
+
+    /// Where a path would lead outside a test.
+    pub(crate) fn real_path(&self, text: &str, kind: PathKind) -> Result<Location> {
+        let kind = if self.is_test_path(text) { PathKind::Local } else { kind };
         let default_fs = self.settings.get("fs.defaultFS").unwrap_or_default();
         let location = Resolver { default_fs, mounts: &self.mounts, user: &self.user }.resolve(text, kind)?;
         self.reach()?.check(&location)?;
@@ -235,7 +255,7 @@ impl Session {
         match name {
             "hive.local.time.zone" => drop(self.zone.take()),
             // Temporary tables stay where they are.
-            "hive.exec.scratchdir" if !self.scratch.is_made() => {
+            "hive.exec.scratchdir" if !self.scratch.is_made() && self.sandbox.is_none() => {
                 self.scratch = Arc::new(Scratch::new(&self.settings, &options::user_name()));
                 self.engine.take();
             }

@@ -70,6 +70,20 @@ impl Options {
         warehouse::open_shared(url, is_chosen.then(find).transpose()?, find, &self.store)
     }
 
+    /// As [`Self::open_catalog`], but gives no catalog rather than set a warehouse up.
+    pub(crate) fn open_existing_catalog(&self, settings: &Settings, user: &str) -> Result<(Option<Catalog>, Location)> {
+        let usual = self.find_warehouse(settings, user);
+        let is_set_up = match (&self.catalog, &usual) {
+            (Some(url), _) => warehouse::is_paired(url)?,
+            (None, Ok(folder)) => warehouse::has_catalog(folder, &self.store)?,
+            (None, Err(_)) => false,
+        };
+        if !is_set_up {
+            return Ok((None, usual?));
+        }
+        self.open_catalog(settings, user).map(|(catalog, warehouse)| (Some(catalog), warehouse))
+    }
+
     pub(super) fn find_warehouse(&self, settings: &Settings, user: &str) -> Result<Location> {
         let default_fs = settings.get("fs.defaultFS").unwrap_or_default();
         let resolver = Resolver { default_fs, mounts: &self.mounts, user };

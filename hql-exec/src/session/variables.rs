@@ -94,6 +94,10 @@ impl Session {
         };
     }
 
+    pub(crate) fn script_folder(&self) -> Option<Location> {
+        Location::parse(self.variables.system.get("script.dir")?).ok()
+    }
+
     /// Does what `SET key=value` does, where `key` may start with a name space such as `hivevar:`.
     pub fn assign(&mut self, key: &str, value: &str) -> Result<()> {
         match key.split_once(':') {

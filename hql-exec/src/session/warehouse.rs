@@ -72,6 +72,15 @@ pub(super) fn open_shared(
     Ok((catalog, warehouse))
 }
 
+/// Whether a folder has a catalog in it, or must have one elsewhere.
+pub(super) fn has_catalog(warehouse: &Location, store: &Store) -> Result<bool> {
+    Ok(warehouse.is_remote() || store.exists(&warehouse.join(CATALOG_FILE))? || store.exists(&warehouse.join(ID_FILE))?)
+}
+
+pub(super) fn is_paired(url: &CatalogUrl) -> Result<bool> {
+    Ok(pairing(&Catalog::connect(url)?)?.is_some())
+}
+
 /// Makes `warehouse` the catalog's, unless another process pairs it first.
 fn pair(catalog: &Catalog, warehouse: &Location, store: &Store) -> Result<Pairing> {
     let leases = catalog.leases().ok_or_else(|| Error::internal("a shared catalog without locks"))?;

@@ -9,6 +9,7 @@ pub(super) enum Kind {
     Size,
     Duration,
     Zone,
+    Time,
     OneOf(&'static [&'static str]),
 }
 
@@ -31,7 +32,7 @@ pub(super) fn find(name: &str) -> Option<&'static Setting> {
     KNOWN.iter().find(|setting| setting.name == name)
 }
 
-use Kind::{Duration, Number, OneOf, Size, Switch, Text, Zone};
+use Kind::{Duration, Number, OneOf, Size, Switch, Text, Time, Zone};
 
 pub(super) const KNOWN: &[Setting] = &[
     // Places
@@ -44,6 +45,7 @@ pub(super) const KNOWN: &[Setting] = &[
     setting("hive.cli.print.escape.crlf", Switch, "false"),
     setting("hive.cli.print.header", Switch, "false"),
     setting("hive.variable.substitute", Switch, "true"),
+    unset("hive.test.currenttimestamp", Time),
     // Resources
     unset("hql.memory.limit", Size),
     unset("hql.threads", Number),
@@ -71,6 +73,7 @@ pub(super) const KNOWN: &[Setting] = &[
     setting("hive.display.partition.cols.separately", Switch, "true"),
     setting("hive.exec.drop.ignorenonexistent", Switch, "true"),
     // Reading files
+    setting("hive.optimize.index.filter", Switch, "true"),
     setting("hql.text.strict", Switch, "false"),
     setting("hive.lazysimple.extended_boolean_literal", Switch, "false"),
     setting("hive.fileformat.check", Switch, "true"),

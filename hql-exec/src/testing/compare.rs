@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::expectation::Expected;
 use super::transcript::Transcript;
 
 const FAILED: &str = "FAILED:";
@@ -10,58 +11,98 @@ const WARNING: &str = "Warning:";
 /// The most lines of each sign that are shown for a statement.
 const MOST_SHOWN: usize = 40;
 
-/// The lines that are missing (`-`) and unexpected (`+`); none if the statement did as expected.
-pub(super) fn difference(expected: Vec<String>, transcript: &Transcript) -> Vec<String> {
-    let (messages, rows): (Vec<_>, Vec<_>) =
-        expected.into_iter().partition(|line| line.starts_with(FAILED) || line.starts_with(WARNING));
-    let failures = transcript.failures.iter().map(|failure| match failure.error.help() {
-        Some(help) => format!("{FAILED} {} (help: {help})", failure.error),
-        None => format!("{FAILED} {}", failure.error),
-    });
-    let warnings = transcript.warnings().into_iter().map(|warning| format!("{WARNING} {warning}"));
-
-    let mut difference = row_difference(&rows, transcript);
-    difference.extend(message_difference(messages, warnings.chain(failures).collect()));
-    difference
+/// What a statement was to print, beside what it did.
+pub(super) struct Comparison {
+    /// The expected rows.
+    pub rows: Vec<Expected>,
+    printed: Vec<String>,
+    is_ordered: bool,
+    /// Failures and warnings that were expected and not raised, and the other way round.
+    missing: Vec<String>,
+    raised: Vec<String>,
 }
 
-fn row_difference(expected: &[String], transcript: &Transcript) -> Vec<String> {
-    // Editors strip the ends of lines, so those never count.
-    let tidy = |line: &String| match transcript.is_padded {
-        true => line.split('\t').map(str::trim).collect::<Vec<_>>().join("\t").trim_end().to_owned(),
-        false => line.trim_end().to_owned(),
-    };
-    let expected: Vec<_> = expected.iter().map(tidy).collect();
-    let printed: Vec<_> = transcript.lines.iter().map(tidy).collect();
+impl Comparison {
+    pub fn new(expected: Vec<Expected>, transcript: &Transcript) -> Self {
+        // Editors strip the ends of lines, so those never count.
+        let tidy = |line: &String| match transcript.is_padded {
+            true => line.split('\t').map(str::trim).collect::<Vec<_>>().join("\t").trim_end().to_owned(),
+            false => line.trim_end().to_owned(),
+        };
+        let printed: Vec<_> = transcript.lines.iter().map(tidy).collect();
+        // A row may start like a message.
+        let is_message =
+            |text: &String| (text.starts_with(FAILED) || text.starts_with(WARNING)) && !printed.contains(&tidy(text));
+        let (messages, mut rows): (Vec<_>, Vec<_>) = expected.into_iter().partition(|line| is_message(&line.text));
+        rows.iter_mut().for_each(|row| row.text = tidy(&row.text));
 
-    let (missing, extra) = (surplus(&expected, &printed), surplus(&printed, &expected));
-    if !missing.is_empty() || !extra.is_empty() || !transcript.is_ordered || expected == printed {
-        return [signed('-', &missing), signed('+', &extra)].concat();
+        let warnings = transcript.warnings().into_iter().map(|warning| format!("{WARNING} {warning}"));
+        let failures = transcript.failures.iter().map(|failure| format!("{FAILED} {failure}"));
+        let mut raised: Vec<_> = warnings.chain(failures).collect();
+        let mut missing: Vec<_> = messages.into_iter().map(|message| message.text).collect();
+        missing.retain(|words| {
+            let found = raised.iter().position(|message| holds_words(message, words));
+            found.map(|index| raised.remove(index)).is_none()
+        });
+        Self { rows, printed, is_ordered: transcript.is_ordered, missing, raised }
     }
-    let same = std::iter::zip(&expected, &printed).take_while(|(a, b)| a == b).count();
-    let heading = format!("the rows are in another order from row {} on:", same + 1);
-    [vec![heading], signed('-', &expected[same..]), signed('+', &printed[same..])].concat()
+
+    /// Whether the statement failed if, and only if, it was to.
+    pub fn fails_as_expected(&self) -> bool {
+        !self.missing.iter().chain(&self.raised).any(|message| message.starts_with(FAILED))
+    }
+
+    /// The failures and warnings that are missing (`-`) and unexpected (`+`).
+    pub fn message_difference(&self) -> Vec<String> {
+        [signed('-', &self.missing), signed('+', &self.raised)].concat()
+    }
+
+    /// The rows that are missing (`-`) and unexpected (`+`).
+    pub fn row_difference(&self) -> Vec<String> {
+        let (expected, printed) = (self.expected(), &self.printed);
+        let (missing, extra) = (surplus(&expected, printed), surplus(printed, &expected));
+        if !missing.is_empty() || !extra.is_empty() || !self.is_ordered || expected == *printed {
+            return [signed('-', &missing), signed('+', &extra)].concat();
+        }
+        let same = std::iter::zip(&expected, printed).take_while(|(a, b)| a == b).count();
+        let heading = format!("the rows are in another order from row {} on:", same + 1);
+        [vec![heading], signed('-', &expected[same..]), signed('+', &printed[same..])].concat()
+    }
+
+    /// The printed rows. Where their order is free, those that were expected keep their places.
+    pub fn updated_rows(&self) -> Vec<String> {
+        if self.is_ordered {
+            return self.printed.clone();
+        }
+        let expected = self.expected();
+        let (mut was_printed, mut extra) = (matcher(&self.printed), surplus(&self.printed, &expected).into_iter());
+        let keep_or_replace = |row: String| if was_printed(&row) { Some(row) } else { extra.next() };
+        let mut rows: Vec<_> = expected.into_iter().filter_map(keep_or_replace).collect();
+        rows.extend(extra);
+        rows
+    }
+
+    fn expected(&self) -> Vec<String> {
+        self.rows.iter().map(|row| row.text.clone()).collect()
+    }
+}
+
+/// Tells whether a line is among `lines`, each of which matches once.
+fn matcher(lines: &[String]) -> impl FnMut(&str) -> bool {
+    let mut counts: HashMap<&str, isize> = HashMap::new();
+    lines.iter().for_each(|line| *counts.entry(line).or_default() += 1);
+    move |line| {
+        counts.get_mut(line).is_some_and(|count| {
+            *count -= 1;
+            *count >= 0
+        })
+    }
 }
 
 /// The lines of `these` that `those` has no line for.
 fn surplus(these: &[String], those: &[String]) -> Vec<String> {
-    let mut counts: HashMap<&str, isize> = HashMap::new();
-    those.iter().for_each(|line| *counts.entry(line).or_default() += 1);
-    let is_unmatched = |line: &&String| {
-        counts.get_mut(line.as_str()).is_none_or(|count| {
-            *count -= 1;
-            *count < 0
-        })
-    };
-    these.iter().filter(is_unmatched).cloned().collect()
-}
-
-fn message_difference(mut expected: Vec<String>, mut raised: Vec<String>) -> Vec<String> {
-    expected.retain(|words| {
-        let found = raised.iter().position(|message| holds_words(message, words));
-        found.map(|index| raised.remove(index)).is_none()
-    });
-    [signed('-', &expected), signed('+', &raised)].concat()
+    let mut is_matched = matcher(those);
+    these.iter().filter(|line| !is_matched(line)).cloned().collect()
 }
 
 fn holds_words(message: &str, words: &str) -> bool {

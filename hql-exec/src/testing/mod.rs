@@ -11,26 +11,35 @@
 //! ```
 
 mod compare;
+mod expectation;
+mod junit;
+mod sandbox;
 mod transcript;
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use hql_parser::Piece;
+use hql_catalog::Catalog;
 use hql_storage::{Location, Store};
 
+use self::compare::Comparison;
+use self::expectation::{Passage, Replacement};
+pub use self::junit::{Case, write_junit};
+pub(crate) use self::sandbox::Sandbox;
 use self::transcript::Transcript;
 use crate::script::Run;
 use crate::{Ending, Error, Options, Place, Result, Script, Session};
 
 const SUFFIX: &str = ".test.hql";
-const ARROW: &str = "-->";
 
 /// How a test script went. It displays as its mismatches.
 #[derive(Debug, Default)]
 pub struct Report {
     /// How many statements ran.
     pub statements: usize,
+    /// How many had their expected rows rewritten by [`update_file`].
+    pub updated: usize,
     /// The statements that did not do as expected.
     pub mismatches: Vec<Mismatch>,
 }
@@ -84,25 +93,75 @@ pub fn run_file(path: &Path, options: &Options) -> Result<Report> {
     run(&Script::read(path)?, &path.join(".."), options)
 }
 
-/// Runs a test script in a warehouse of its own, whatever warehouse `options` name.
+/// Runs the test script in a file, and rewrites its expected rows to those that were printed.
+///
+/// Expected failures and warnings stay as they are, and so do all rows from the first statement on that
+/// fails, or succeeds, against expectation. The report has the mismatches that remain.
+pub fn update_file(path: &Path, options: &Options) -> Result<Report> {
+    let text = fs::read_to_string(path).map_err(|error| Error::io(path, error))?;
+    let script = Script::new(path.display().to_string(), &text).in_folder_of(path)?;
+    let mut changes = Vec::new();
+    let report = run_with(&script, &path.join(".."), options, Some(&mut changes))?;
+    if report.updated > 0 {
+        let byte_order_mark = &text[..text.len() - script.text().len()];
+        let updated = byte_order_mark.to_owned() + &expectation::apply(script.text(), &changes);
+        replace_file(path, &text, &updated).map_err(|error| Error::io(path, error))?;
+    }
+    Ok(report)
+}
+
+/// Never leaves half a script, nor loses an edit that was saved while the test ran.
+fn replace_file(path: &Path, old: &str, new: &str) -> io::Result<()> {
+    let path = fs::canonicalize(path)?;
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    file.write_all(new.as_bytes())?;
+    file.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
+    file.as_file().sync_all()?;
+    if fs::read_to_string(&path)? != old {
+        return Err(io::Error::other("it changed while it ran, and was not updated"));
+    }
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Runs a test script in a warehouse and a catalog of its own, whatever `options` name. Every other path
+/// that it names is thrown away too, and starts empty unless it is a fixture.
 ///
 /// `${dir}` is `folder`, `${tmp}` is an empty folder, and the time zone is UTC unless it is set.
 pub fn run(script: &Script, folder: &Path, options: &Options) -> Result<Report> {
+    run_with(script, folder, options, None)
+}
+
+/// With `changes`, rows that differ go there, as long as they can be trusted, rather than into the report.
+fn run_with(
+    script: &Script,
+    folder: &Path,
+    options: &Options,
+    mut changes: Option<&mut Vec<Replacement>>,
+) -> Result<Report> {
     let root = tempfile::Builder::new()
         .prefix("hql-test-")
         .tempdir()
         .map_err(|error| Error::io(std::env::temp_dir(), error))?;
-    let mut session =
-        open_session(&Location::local(root.path())?, &Location::local(folder)?, options.clone())?;
+    let mut session = open_session(Location::local(root.path())?, Location::local(folder)?, options)?;
     let pieces: Vec<_> = hql_parser::split_script(script.text()).collect();
     let mut report = Report::default();
-    for (index, piece) in pieces.iter().enumerate() {
+    for (index, &piece) in pieces.iter().enumerate() {
         let end = pieces.get(index + 1).map_or(script.text().len(), |next| next.offset);
+        let passage = Passage { script: &script.text()[..end], piece };
         let mut transcript = Transcript::listen(&session);
-        let ending = Run::new(&mut session, &mut transcript).piece(script, *piece);
-        let expand = |line| session.expand(line).map_or(line.to_owned(), |line| line.text.into_owned());
-        let expected = expected_lines(piece, &script.text()[..end]).map(expand).collect();
-        let difference = compare::difference(expected, &transcript);
+        let ending = Run::new(&mut session, &mut transcript).piece(script, piece);
+        let comparison = Comparison::new(passage.expected(|line| expand(&session, line)), &transcript);
+
+        changes.take_if(|_| !comparison.fails_as_expected());
+        let mut difference = comparison.row_difference();
+        if let Some(changes) = changes.as_mut().filter(|_| !difference.is_empty())
+            && let Some(new) = passage.rewrite(&comparison.rows, &comparison.updated_rows(), |row| spell(&session, row))
+        {
+            changes.extend(new);
+            difference.clear();
+            report.updated += 1;
+        }
+        difference.extend(comparison.message_difference());
         report.statements += 1;
         if !difference.is_empty() {
             let place = Place::find(script, piece.offset, piece.text, None);
@@ -115,24 +174,41 @@ pub fn run(script: &Script, folder: &Path, options: &Options) -> Result<Report> 
     Ok(report)
 }
 
-fn open_session(root: &Location, folder: &Location, mut options: Options) -> Result<Session> {
-    let tmp = root.join("tmp");
+fn open_session(root: Location, folder: Location, given: &Options) -> Result<Session> {
+    // Only what is named here carries over, so that no way to a real catalog or store does.
+    let mut options = Options {
+        settings: given.settings.clone(),
+        variables: given.variables.clone(),
+        mounts: given.mounts.clone(),
+        store: given.store.clone().without_syncs(),
+        ..Options::default()
+    };
+    let (tmp, warehouse) = (root.join("tmp"), root.join("warehouse"));
     options.store.create_folder(&tmp)?;
-    options.warehouse = Some(root.join("warehouse").uri());
+    options.store.create_folder(&warehouse)?;
     options.variables.extend([("dir".into(), folder.to_string()), ("tmp".into(), tmp.to_string())]);
     options.settings.set("hive.exec.scratchdir", root.join("scratch").as_str())?;
     if !options.settings.is_set("hive.local.time.zone") {
         options.settings.set("hive.local.time.zone", "UTC")?;
     }
-    Session::with_options(options)
+    let mut session = Session::with_catalog(options, |_, _, _| Ok((Catalog::in_memory()?, warehouse)))?;
+    session.sandbox = Some(Sandbox::new(root, folder, &given.mounts));
+    Ok(session)
 }
 
-/// The text of the `-->` comments from a statement to the end of `script`.
-fn expected_lines<'a>(piece: &Piece<'a>, script: &'a str) -> impl Iterator<Item = &'a str> {
-    // With no semicolon, the comments are part of the statement.
-    let start = if piece.terminated { piece.offset + piece.text.len() } else { piece.offset };
-    let comments = script[start..]
-        .lines()
-        .filter_map(|line| line.trim_start_matches([' ', '\t', ';']).strip_prefix(ARROW));
-    comments.map(|line| line.strip_prefix(' ').unwrap_or(line))
+fn expand(session: &Session, line: &str) -> String {
+    session.expand(line).map_or(line.to_owned(), |line| line.text.into_owned())
+}
+
+/// A row as a comment spells it, with variables for the folders that differ from run to run, if a comment can.
+fn spell(session: &Session, row: &str) -> Option<String> {
+    let mut text = row.to_owned();
+    for variable in ["${tmp}", "${hiveconf:hive.metastore.warehouse.dir}", "${dir}"] {
+        let folder = expand(session, variable);
+        if folder.len() > 1 && folder.starts_with('/') {
+            text = text.replace(&folder, variable);
+        }
+    }
+    // A carriage return would end the comment, and make a statement of the rest.
+    (!row.contains('\r') && expand(session, &text) == row).then_some(text)
 }

@@ -20,7 +20,7 @@ impl Session {
         paths: &[String],
     ) -> Result<Output> {
         let is_file = kind == ResourceKind::File;
-        let resolve = |path: &String| self.resolve_path(path.trim_matches(['\'', '"']), PathKind::Local);
+        let resolve = |path: &String| self.resolve_code(path.trim_matches(['\'', '"']), PathKind::Local);
         let files = paths.iter().filter(|_| is_file).map(resolve).collect::<Result<Vec<_>>>()?;
         let is_named = |file: &Location| is_file && (files.is_empty() || files.contains(file));
         match (action, kind) {

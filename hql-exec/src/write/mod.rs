@@ -43,6 +43,9 @@ impl Session {
 
     /// Writes the rows to staged files, and adds to `change` what puts those in place.
     pub(crate) fn stage_writes(&self, writes: Vec<Write>, change: &mut Change) -> Result<()> {
+        if self.rehearsal.is_some() {
+            return writes.into_iter().try_for_each(|write| self.rehearse_write(write, change));
+        }
         writes.into_iter().try_for_each(|Write { rows, target, mode }| match target {
             Target::Table { table, partition, if_not_exists } => {
                 self.stage_table(rows, &table, &partition, if_not_exists, mode, change)

@@ -45,6 +45,11 @@ fn has_other_forms(data_type: &HiveType, entries: Entries) -> bool {
     }
 }
 
+/// The values in the form that [`grouping_key`] gives them.
+pub fn grouping_keys(values: &ArrayRef) -> Result<ArrayRef> {
+    canonical(values, Entries::Kept)
+}
+
 pub(crate) fn canonical(array: &ArrayRef, entries: Entries) -> Result<ArrayRef> {
     Ok(match array.data_type() {
         DataType::Float32 => {

@@ -19,5 +19,5 @@ mod substring;
 mod time;
 
 pub use access::field;
-pub use canonical::grouping_key;
+pub use canonical::{grouping_key, grouping_keys};
 pub use comparison::comparable;

@@ -55,6 +55,11 @@ pub enum Show {
         partition: PartitionSpec,
         extended: bool,
     },
+    /// `SHOW [FORMATTED] INDEXES ON table [IN database]`
+    Indexes {
+        table: ObjectName,
+        formatted: bool,
+    },
     /// `SHOW CONF 'key'`
     Conf(String),
     Trash,

@@ -42,6 +42,7 @@ pub enum Statement {
     },
     Analyze(Analyze),
     Repair(Repair),
+    Index(Box<IndexStatement>),
 
     CreateMacro(Box<CreateMacro>),
     DropMacro {

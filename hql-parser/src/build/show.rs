@@ -5,7 +5,7 @@ use super::literal::string;
 use super::name::{ident, object_name, unquote};
 use super::query::{limit, order_items};
 use crate::Result;
-use crate::ast::{Describe, Detail, Ident, Show};
+use crate::ast::{Describe, Detail, Ident, ObjectName, Show};
 use crate::grammar::Rule;
 
 pub(super) fn show(node: Node) -> Result<Show> {
@@ -17,13 +17,9 @@ pub(super) fn show(node: Node) -> Result<Show> {
         Rule::show_tables => Show::Tables { database, pattern, table_type: table_type(&node)?, extended },
         Rule::show_views => Show::Views { database, pattern },
         Rule::show_columns => {
-            let mut table = node.object_name()?;
-            if table.database.is_some() && database.is_some() {
-                return Err(node.get(Rule::in_database)?.invalid("Duplicates declaration for database name"));
-            }
-            table.database = table.database.or(database);
-            Show::Columns { table, pattern, sorted: node.has(Rule::SORTED) }
+            Show::Columns { table: table_in(&node, database)?, pattern, sorted: node.has(Rule::SORTED) }
         }
+        Rule::show_indexes => Show::Indexes { table: table_in(&node, database)?, formatted: node.has(Rule::FORMATTED) },
         Rule::show_functions => Show::Functions { pattern },
         Rule::show_partitions => Show::Partitions {
             table: node.object_name()?,
@@ -52,6 +48,15 @@ pub(super) fn show(node: Node) -> Result<Show> {
         Rule::show_trash => Show::Trash,
         _ => return Err(node.unexpected()),
     })
+}
+
+/// A table whose database may be given in a clause of its own.
+fn table_in(node: &Node, database: Option<Ident>) -> Result<ObjectName> {
+    let table = node.object_name()?;
+    if table.database.is_some() && database.is_some() {
+        return Err(node.get(Rule::in_database)?.invalid("Duplicates declaration for database name"));
+    }
+    Ok(ObjectName { database: table.database.or(database), name: table.name })
 }
 
 fn text_or_name(node: Node) -> Result<String> {

@@ -1,7 +1,7 @@
 //! Dispatches on the kind of statement, and builds the short ones.
 
 use super::name::idents;
-use super::{Node, alter, ddl, dml, query, show};
+use super::{Node, alter, ddl, dml, index, query, show};
 use crate::Result;
 use crate::ast::{Analyze, Explain, Repair, Statement, Truncate};
 use crate::grammar::Rule;
@@ -38,6 +38,7 @@ pub(crate) fn statement(node: Node) -> Result<Statement> {
         Rule::truncate => Truncate(truncate(node)?),
         Rule::analyze => Analyze(analyze(node)?),
         Rule::repair => Repair(repair(node)?),
+        Rule::create_index | Rule::alter_index | Rule::drop_index => Index(Box::new(index::index_statement(node)?)),
 
         Rule::undrop if node.has(Rule::TABLE) => UndropTable(node.object_name()?),
         Rule::undrop => UndropDatabase(node.ident()?),

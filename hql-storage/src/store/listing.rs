@@ -114,6 +114,9 @@ impl Store {
         most: usize,
         matters: &dyn Fn(&Location) -> bool,
     ) -> Result<Option<Vec<Entry>>> {
+        if self.is_blank {
+            return Ok(None);
+        }
         let mut entries = self.read("list", folder, |files| files.list_deep(folder, most, matters))?;
         let by_parts =
             |a: &Entry, b: &Entry| a.location.as_str().split('/').cmp(b.location.as_str().split('/'));

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustix::fs::{Access, CWD, RenameFlags};
 use rustix::io::Errno;
 
-use super::{Entry, FileSystem, Volume, unless_missing};
+use super::{Entry, FileSystem, Version, Volume, unless_missing};
 use crate::{Error, Location, Source};
 
 pub(super) struct LocalFiles;
@@ -112,6 +112,11 @@ impl FileSystem for LocalFiles {
 
     fn is_writable(&self, folder: &Location) -> bool {
         rustix::fs::access(folder.as_str(), Access::WRITE_OK | Access::EXEC_OK).is_ok()
+    }
+
+    fn version(&self, file: &Location) -> io::Result<Option<Version>> {
+        // Opening it makes NFS ask the server, where a `stat` may be answered from a cache.
+        Ok(Some(Version::of_local(&File::open(file.as_str())?.metadata()?)))
     }
 
     fn real_location(&self, location: &Location) -> io::Result<Location> {

@@ -3,6 +3,7 @@
 mod listing;
 mod local;
 mod remote;
+mod version;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
@@ -13,6 +14,7 @@ use std::time::SystemTime;
 use self::local::LocalFiles;
 use self::remote::Remotes;
 pub(crate) use self::remote::concurrently;
+pub use self::version::Version;
 use crate::{Error, Location, Properties, Result, Source};
 
 /// A file or a folder, as a listing finds it.
@@ -84,6 +86,10 @@ trait FileSystem: Send + Sync {
         Ok(Volume(hasher.finish()))
     }
     fn is_writable(&self, folder: &Location) -> bool;
+    /// `None` where nothing proves a file unchanged.
+    fn version(&self, _: &Location) -> io::Result<Option<Version>> {
+        Ok(None)
+    }
     fn real_location(&self, location: &Location) -> io::Result<Location> {
         Ok(remote::canonical(location))
     }
@@ -100,6 +106,8 @@ const FILES_AT_ONCE: usize = 32;
 pub struct Store {
     interceptor: Option<Arc<Interceptor>>,
     remotes: Remotes,
+    skips_syncs: bool,
+    is_blank: bool,
 }
 
 impl std::fmt::Debug for Store {
@@ -113,7 +121,19 @@ impl Store {
     pub fn intercepted(
         interceptor: impl Fn(&'static str, &Location) -> io::Result<()> + Send + Sync + 'static,
     ) -> Self {
-        Self { interceptor: Some(Arc::new(interceptor)), remotes: Remotes::default() }
+        Self { interceptor: Some(Arc::new(interceptor)), ..Self::default() }
+    }
+
+    /// This store, for files that are thrown away: nothing is made durable.
+    pub fn without_syncs(self) -> Self {
+        Self { skips_syncs: true, ..self }
+    }
+
+    /// This store, for a dry run: every folder is empty and nothing can be changed. A file can still be
+    /// opened by its name.
+    pub fn blank(self) -> Self {
+        let refuse = |_, _: &Location| Err(io::ErrorKind::ReadOnlyFilesystem.into());
+        Self { interceptor: Some(Arc::new(refuse)), is_blank: true, ..self }
     }
 
     /// Takes Hadoop's settings for remote stores, such as `fs.s3a.endpoint`, in place of any that it had.
@@ -135,6 +155,9 @@ impl Store {
 
     /// What is at `location`, if anything.
     pub fn stat(&self, location: &Location) -> Result<Option<Entry>> {
+        if self.is_blank {
+            return Ok(None);
+        }
         self.read("examine", location, |files| unless_missing(files.stat(location)))
     }
 
@@ -149,6 +172,9 @@ impl Store {
     }
 
     pub(crate) fn list_if_present(&self, folder: &Location) -> Result<Option<Vec<Entry>>> {
+        if self.is_blank {
+            return Ok(None);
+        }
         let mut entries = self.read("list", folder, |files| unless_missing(files.list(folder)))?;
         entries.iter_mut().for_each(|entries| entries.sort_unstable_by(|a, b| a.location.cmp(&b.location)));
         Ok(entries)
@@ -259,7 +285,7 @@ impl Store {
     /// Makes the contents of these files, and the names in these folders, survive a power cut.
     /// Those that are missing are skipped.
     pub fn sync<'a>(&self, locations: impl IntoIterator<Item = &'a Location>) -> Result<()> {
-        let mut locations: Vec<_> = locations.into_iter().filter(|location| !location.is_remote()).collect();
+        let mut locations: Vec<_> = locations.into_iter().filter(|location| !location.is_remote() && !self.skips_syncs).collect();
         locations.iter().try_for_each(|location| self.announce("sync", location))?;
         if locations.len() > FILES_AT_ONCE {
             locations = self.sync_volumes(locations)?;

@@ -171,7 +171,7 @@ impl Session {
         Ok(())
     }
 
-    /// Brings constraints, statistics and the record of renames in line with the new columns.
+    /// Brings constraints, indexes, statistics and the record of renames in line with the new columns.
     pub(super) fn follow_column_change(
         &self,
         change: &mut Change,
@@ -192,6 +192,7 @@ impl Session {
             new.renames.extend(renames_in_place(&old.columns, &new.columns));
         }
         self.check_renames(old, new, action)?;
+        crate::index::follow_columns(new, renaming(action));
 
         let names: BTreeSet<_> = new.all_columns().map(|column| column.name.clone()).collect();
         new.constraints.retain(|constraint| constraint.columns.iter().all(|column| names.contains(column)));

@@ -7,7 +7,7 @@ mod partition_keys;
 mod partitions;
 mod rename;
 
-use hql_catalog::Table;
+use hql_catalog::{Index, Table};
 use hql_parser::ast::{AlterAction, AlterTable};
 
 use crate::commit::Change;
@@ -43,7 +43,14 @@ impl Session {
             action if alter.partition.is_empty() => self.redefine_table(&mut change, &table, action),
             action => self.redefine_partitions(&mut change, &table, &alter.partition, action),
         }?;
-        self.commit(change)
+        self.commit(change)?;
+        if !table.indexes.is_empty()
+            && let Some(altered) = self.catalog().table(&table.name)?
+        {
+            let is_gone = |old: &&Index| altered.indexes.iter().all(|index| index.id != old.id);
+            self.remove_index_entries(table.indexes.iter().filter(is_gone));
+        }
+        Ok(())
     }
 }
 

@@ -59,6 +59,7 @@ impl Session {
                 self.show_table_status(database.as_ref(), pattern, partition)
             }
             Show::Properties { table, key } => self.show_properties(table, key.as_deref()),
+            Show::Indexes { table, formatted } => self.show_indexes(table, *formatted),
             Show::Conf(name) => match self.settings().get(name) {
                 Some(value) => Ok(Rows::from_strings(&["value"], [[value.to_owned()]])),
                 None => Err(Error::semantic(format!("Invalid configuration name {name}: it has no value"))),

@@ -23,7 +23,7 @@ impl Session {
     }
 
     fn read_export(&self, import: &ast::Import) -> Result<(Location, Metadata)> {
-        let folder = self.resolve_path(&import.path, PathKind::Default)?;
+        let folder = self.resolve_source(&import.path, PathKind::Default)?;
         let (file, mut bytes) = (folder.join(METADATA), Vec::new());
         let invalid =
             |reason| Error::semantic(format!("Invalid path {}: {reason}", folder.uri())).at(import.path_span);

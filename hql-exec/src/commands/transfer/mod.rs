@@ -42,6 +42,11 @@ impl Session {
             )));
         }
 
+        if self.rehearsal.is_some() {
+            self.rehearse_export(&table, target.uri());
+            return Ok(());
+        }
+
         let mut change = Change::new("EXPORT TABLE");
         if !table.is_partitioned() {
             self.copy_files(&self.table_location(&table)?, &data_folder(&target, &table, None), &mut change)?;

@@ -20,7 +20,7 @@ load data inpath '${hiveconf:hive.metastore.warehouse.dir}/source' into table t 
 load data inpath '${hiveconf:hive.metastore.warehouse.dir}/source' into table t partition (a = 'x', b = 'y');
 --> FAILED:
 load data inpath 's3a://bucket/source' into table source;
---> FAILED: --mount s3a://bucket
+--> FAILED: No files matching path
 
 -- None of them moved anything.
 select * from source;

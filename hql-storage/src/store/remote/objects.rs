@@ -11,14 +11,14 @@ use std::time::{Duration, Instant};
 use futures::{StreamExt, TryStreamExt};
 use object_store::list::{PaginatedListOptions, PaginatedListStore};
 use object_store::path::Path;
-use object_store::{Attribute, GetOptions, ObjectMeta, ObjectStore, ObjectStoreExt, PutPayload};
+use object_store::{Attribute, GetOptions, GetResult, ObjectMeta, ObjectStore, ObjectStoreExt, PutPayload};
 
 use super::client::{explain, failure, file_entry, key};
 use super::download::RemoteFile;
 use super::upload::Upload;
 use super::waiting::{concurrently, wait};
 use crate::store::{FileSystem, Sequential, unless_missing};
-use crate::{Entry, Location, Source};
+use crate::{Entry, Location, Source, Version};
 
 /// S3 copies no more than this by itself.
 const LARGEST_COPY: u64 = 5_000_000_000;
@@ -56,13 +56,17 @@ impl Objects {
 
     /// The object with exactly this key.
     fn head(&self, location: &Location) -> io::Result<Entry> {
+        let reply = self.headers(location)?;
+        let is_folder = reply.attributes.get(&Attribute::Metadata("hdi_isfolder".into())).is_some();
+        Ok(Entry { is_folder, ..file_entry(&location.root(), &reply.meta) })
+    }
+
+    fn headers(&self, location: &Location) -> io::Result<GetResult> {
         let (key, options) = (key(location)?, GetOptions { head: true, ..GetOptions::default() });
         if key.is_root() {
             return Err(ErrorKind::NotFound.into());
         }
-        let reply = wait(async { self.bucket.get_opts(&key, options).await.map_err(failure) })?;
-        let is_folder = reply.attributes.get(&Attribute::Metadata("hdi_isfolder".into())).is_some();
-        Ok(Entry { is_folder, ..file_entry(&location.root(), &reply.meta) })
+        wait(async { self.bucket.get_opts(&key, options).await.map_err(failure) })
     }
 
     fn is_folder(&self, location: &Location) -> io::Result<bool> {
@@ -111,6 +115,11 @@ impl FileSystem for Objects {
             None if self.is_folder(location)? => Ok(Entry::folder(location.clone())),
             None => Err(ErrorKind::NotFound.into()),
         }
+    }
+
+    fn version(&self, file: &Location) -> io::Result<Option<Version>> {
+        let ObjectMeta { size, e_tag, .. } = self.headers(file)?.meta;
+        Ok(e_tag.map(|tag| Version { size, tag, settles_in: Duration::ZERO }))
     }
 
     fn list(&self, folder: &Location) -> io::Result<Vec<Entry>> {

@@ -1,0 +1,20 @@
+//! The definition of an index. What it has learnt about files is kept elsewhere.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Properties;
+
+/// An index on some data columns of a table.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Index {
+    /// In lower case, and unique within the table.
+    pub name: String,
+    /// Names the index's files, whatever its table comes to be called.
+    pub id: String,
+    pub columns: Vec<String>,
+    /// `compact` or `bitmap`.
+    pub kind: String,
+    /// `IDXPROPERTIES`, with the index's comment under `comment`.
+    pub properties: Properties,
+}

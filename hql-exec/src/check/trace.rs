@@ -1,0 +1,162 @@
+//! Follows a bound plan from its scans up: which stored columns each value is computed from, and whether it
+//! can be NULL.
+
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use datafusion::common::Column;
+use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
+use datafusion::logical_expr::utils::{grouping_set_to_exprlist, split_conjunction};
+use datafusion::logical_expr::{BinaryExpr, Expr, JoinType, LogicalPlan, Operator};
+use hql_catalog::{ConstraintKind, Table};
+use hql_parser::HiveType;
+
+use super::TableColumn;
+use crate::Result;
+use crate::scan::TableFiles;
+use crate::transform::Transform;
+
+/// What is known of one column of some rows.
+#[derive(Clone, Default)]
+pub(super) struct Trace {
+    pub sources: Rc<BTreeSet<TableColumn>>,
+    pub is_nullable: bool,
+}
+
+impl Trace {
+    /// A value that may be any of these, or is computed from all of them.
+    fn merged<'a>(traces: impl IntoIterator<Item = &'a Self>) -> Self {
+        traces.into_iter().fold(Self::default(), |mut all, trace| {
+            all.is_nullable |= trace.is_nullable;
+            match all.sources.is_empty() {
+                true => all.sources = trace.sources.clone(),
+                false => Rc::make_mut(&mut all.sources).extend(trace.sources.iter().cloned()),
+            }
+            all
+        })
+    }
+}
+
+/// The columns of a node's inputs, by id.
+#[derive(Default)]
+struct Inputs(HashMap<Column, Trace>);
+
+/// A trace for each of the plan's columns.
+pub(super) fn columns(plan: &LogicalPlan) -> Result<Vec<Trace>> {
+    let below = plan.inputs().into_iter().map(columns).collect::<Result<Vec<_>>>()?;
+    let mut inputs = Inputs::default();
+    for (input, traces) in plan.inputs().into_iter().zip(&below) {
+        inputs.0.extend(input.schema().columns().into_iter().zip(traces.iter().cloned()));
+    }
+    let (ids, first) = (plan.schema().columns(), below.first().map_or(&[][..], Vec::as_slice));
+    let mut traces = match plan {
+        LogicalPlan::TableScan(scan) => {
+            let table = TableFiles::of(scan).map(TableFiles::table);
+            ids.iter().map(|id| table.and_then(|table| stored(table, &id.name)).unwrap_or_default()).collect()
+        }
+        LogicalPlan::Projection(projection) => inputs.of_each(&projection.expr),
+        LogicalPlan::Window(window) => [first, &inputs.of_each(&window.window_expr)].concat(),
+        LogicalPlan::Aggregate(aggregate) => {
+            let mut traces = inputs.of_each(grouping_set_to_exprlist(&aggregate.group_expr)?);
+            let has_sets = matches!(aggregate.group_expr[..], [Expr::GroupingSet(_)]);
+            traces.iter_mut().for_each(|key| key.is_nullable |= has_sets);
+            traces.resize(ids.len() - aggregate.aggr_expr.len(), Trace::default());
+            [traces, inputs.of_each(&aggregate.aggr_expr)].concat()
+        }
+        LogicalPlan::Union(_) | LogicalPlan::SubqueryAlias(_) => {
+            (0..ids.len()).map(|at| Trace::merged(below.iter().filter_map(|side| side.get(at)))).collect()
+        }
+        LogicalPlan::Unnest(unnest) => unnest.dependency_indices.iter().map(|at| first[*at].clone()).collect(),
+        LogicalPlan::Values(values) => (0..ids.len())
+            .map(|at| Trace::merged(&inputs.of_each(values.values.iter().filter_map(|row| row.get(at)))))
+            .collect(),
+        // A program may make any of its columns of any that it is given.
+        _ if Transform::of(plan).is_some() => vec![Trace { is_nullable: true, ..Trace::merged(first) }; ids.len()],
+        _ => ids.iter().map(|id| inputs.0.get(id).cloned().unwrap_or_default()).collect(),
+    };
+    follow_nulls(plan, &ids, &mut traces);
+    Ok(traces)
+}
+
+/// Filters drop NULLs, and outer joins add them.
+fn follow_nulls(plan: &LogicalPlan, ids: &[Column], traces: &mut [Trace]) {
+    let condition = match plan {
+        LogicalPlan::Filter(filter) => Some(&filter.predicate),
+        LogicalPlan::Join(join) => {
+            let (left, right) = traces.split_at_mut(join.left.schema().fields().len().min(traces.len()));
+            let pads = |kind| join.join_type == kind || join.join_type == JoinType::Full;
+            left.iter_mut().for_each(|trace| trace.is_nullable |= pads(JoinType::Right));
+            right.iter_mut().for_each(|trace| trace.is_nullable |= pads(JoinType::Left));
+            join.filter.as_ref().filter(|_| matches!(join.join_type, JoinType::Inner | JoinType::LeftSemi))
+        }
+        _ => None,
+    };
+    let strict: BTreeSet<_> = condition.into_iter().flat_map(split_conjunction).flat_map(never_null_in).collect();
+    ids.iter().zip(traces).for_each(|(id, trace)| trace.is_nullable &= !strict.contains(id));
+}
+
+/// The columns that are not NULL wherever a condition holds.
+fn never_null_in(condition: &Expr) -> BTreeSet<&Column> {
+    match condition {
+        Expr::BinaryExpr(BinaryExpr { left, op: Operator::Or, right }) => &never_null_in(left) & &never_null_in(right),
+        Expr::BinaryExpr(BinaryExpr { left, op: Operator::And, right }) => &never_null_in(left) | &never_null_in(right),
+        Expr::IsNotNull(value) => never_null_in(value),
+        Expr::Not(inner) if let Expr::IsNull(value) = &**inner => never_null_in(value),
+        _ if condition.exists(|part| Ok(takes_nulls(part))).unwrap_or(true) => BTreeSet::new(),
+        _ => condition.column_refs().into_iter().collect(),
+    }
+}
+
+/// Whether an expression can make a value of NULL.
+fn takes_nulls(expr: &Expr) -> bool {
+    match expr {
+        Expr::BinaryExpr(BinaryExpr { op, .. }) => matches!(op, Operator::IsNotDistinctFrom | Operator::Or | Operator::And),
+        Expr::ScalarFunction(call) => call.name() == "coalesce",
+        _ => matches!(expr, Expr::Case(_) | Expr::IsNull(_) | Expr::IsNotNull(_) | Expr::IsNotTrue(_) | Expr::IsNotFalse(_)),
+    }
+}
+
+fn stored(table: &Table, name: &str) -> Option<Trace> {
+    let column = table.all_columns().find(|column| column.name == name)?;
+    let is_required = table.constraints.iter().any(|constraint| {
+        matches!(constraint.kind, ConstraintKind::NotNull | ConstraintKind::PrimaryKey)
+            && constraint.columns.contains(&column.name)
+    });
+    // The default partition of a string key has a name for its value.
+    let is_named = column.data_type == HiveType::String && table.partition_keys.contains(column);
+    let source = TableColumn { table: table.name.clone(), column: name.to_owned() };
+    Some(Trace { sources: Rc::new([source].into()), is_nullable: !is_required && !is_named })
+}
+
+impl Inputs {
+    fn of_each<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<Trace> {
+        exprs.into_iter().map(|expr| self.of(expr)).collect()
+    }
+
+    /// A function is taken to be NULL only for a NULL argument.
+    fn of(&self, expr: &Expr) -> Trace {
+        let mut parts = Vec::new();
+        let _ = expr.apply_children(|part| {
+            parts.push(self.of(part));
+            Ok(TreeNodeRecursion::Continue)
+        });
+        let is_nullable = match expr {
+            Expr::Column(id) => return self.0.get(id).cloned().unwrap_or_default(),
+            // Its other arguments are a constraint's, and give nothing to the value.
+            Expr::ScalarFunction(call) if call.name() == "require" => return parts.swap_remove(0),
+            Expr::Literal(value, _) => value.is_null(),
+            Expr::ScalarFunction(call) if call.name() == "coalesce" => parts.iter().all(|part| part.is_nullable),
+            Expr::AggregateFunction(call) if call.func.name() == "count" => false,
+            Expr::IsNull(_) | Expr::IsNotNull(_) => false,
+            Expr::Case(case) => {
+                let branches = case.when_then_expr.iter().zip(parts[usize::from(case.expr.is_some())..].chunks(2));
+                let mut unguarded = branches.filter(|((when, then), _)| !matches!(&**when, Expr::IsNotNull(it) if it == then));
+                unguarded.any(|(_, traces)| traces[1].is_nullable)
+                    || case.else_expr.is_none()
+                    || parts.last().is_some_and(|otherwise| otherwise.is_nullable)
+            }
+            _ => parts.iter().any(|part| part.is_nullable),
+        };
+        Trace { is_nullable, ..Trace::merged(&parts) }
+    }
+}

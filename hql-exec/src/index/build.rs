@@ -1,0 +1,168 @@
+//! `REBUILD`: writes the entries that an index lacks, and deletes those that no longer count.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow::array::AsArray;
+use arrow::datatypes::Int64Type;
+use hql_catalog::{Index, Partition, Table};
+use hql_storage::{FileFormat, Location, ScanSpec, Split, Store, Version};
+use rayon::prelude::*;
+
+use super::entry::{self, BLOCK, Entry, EntryWriter};
+use super::summary::{Key, Summary};
+use super::{Address, Shelf, is_plain_text, reading};
+use crate::scan::Layout;
+use crate::{Cancellation, Error, Progress, Result, Session};
+
+/// An entry that an index should have.
+struct Wanted {
+    file: Location,
+    version: Version,
+    layout: Arc<Layout>,
+    position: usize,
+    address: Address,
+}
+
+/// What the threads of a build take from their session.
+struct Builder<'a> {
+    store: &'a Store,
+    progress: &'a Progress,
+    cancellation: &'a Cancellation,
+}
+
+impl Session {
+    /// Brings the entries of some partitions up to date, or with `None` those of the whole table.
+    pub(super) fn build_index(&self, table: &Table, index: &Index, only: Option<Vec<Partition>>) -> Result<()> {
+        let (shelf, is_whole) = (self.shelf(table, index)?, only.is_none());
+        let partitions = match only {
+            _ if !table.is_partitioned() => vec![None],
+            Some(partitions) => partitions.into_iter().map(Some).collect(),
+            None => self.partitions(table, &[])?.into_iter().map(Some).collect(),
+        };
+        let (mut wanted, mut left_out) = (Vec::new(), Vec::new());
+        for partition in &partitions {
+            wanted.extend(self.wanted_entries(table, index, &shelf, partition.as_ref(), &mut left_out)?);
+        }
+        if let Some(first) = left_out.first() {
+            self.warn(format!(
+                "The index {} leaves out {} file(s), such as {first}, which are scanned: it covers uncompressed \
+                 UTF-8 text with no footer, in local files and object stores",
+                index.name,
+                left_out.len()
+            ));
+        }
+        // Partitions may share a folder.
+        let mut names = HashSet::new();
+        wanted.retain(|wanted| names.insert(wanted.address.location.clone()));
+
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.threads()).build();
+        let threads = threads.map_err(|error| Error::execution(format!("cannot start threads: {error}")))?;
+        let builder = Builder { store: self.store(), progress: self.progress(), cancellation: self.cancellation() };
+        threads.install(|| builder.write_missing(&wanted))?;
+        self.remove_unwanted(&shelf, &names, is_whole)
+    }
+
+    fn wanted_entries(
+        &self,
+        table: &Table,
+        index: &Index,
+        shelf: &Shelf,
+        partition: Option<&Partition>,
+        left_out: &mut Vec<Location>,
+    ) -> Result<Vec<Wanted>> {
+        self.cancellation().check()?;
+        let folder = partition.map_or_else(|| self.table_location(table), |it| self.partition_location(table, it))?;
+        let layout = Arc::new(Layout::new(self, table, partition)?);
+        let positions = (0..table.columns.len()).filter(|at| index.columns.contains(&table.columns[*at].name));
+        let readings: Vec<_> = positions.filter_map(|at| Some((at, reading(&layout, at)?))).collect();
+        let mut wanted = Vec::new();
+        for file in self.data_files(&folder)?.into_iter().filter(|file| file.size > 0) {
+            let file = file.location;
+            let version = if is_plain_text(&layout, &file) { self.store().version(&file)? } else { None };
+            let Some(version) = version else {
+                left_out.push(file);
+                continue;
+            };
+            wanted.extend(readings.iter().map(|(position, reading)| Wanted {
+                address: shelf.address(&file, &version, reading),
+                file: file.clone(),
+                version: version.clone(),
+                layout: layout.clone(),
+                position: *position,
+            }));
+        }
+        Ok(wanted)
+    }
+
+    /// A build of some partitions knows what is wanted only in the folders that it has entries in.
+    fn remove_unwanted(&self, shelf: &Shelf, wanted: &HashSet<Location>, is_whole: bool) -> Result<()> {
+        let store = self.store();
+        let folders: HashSet<_> = wanted.iter().filter_map(Location::parent).collect();
+        let mut found = if is_whole { store.list(&shelf.folder)? } else { Vec::new() };
+        for folder in &folders {
+            found.extend(store.list(folder)?);
+        }
+        found.retain(|entry| !wanted.contains(&entry.location) && !folders.contains(&entry.location));
+        Ok(found.iter().try_for_each(|entry| store.remove(&entry.location))?)
+    }
+}
+
+impl Builder<'_> {
+    fn write_missing(&self, wanted: &[Wanted]) -> Result<()> {
+        let is_there = |wanted: &Wanted| {
+            Entry::open(self.store, &wanted.address, wanted.version.size).is_some_and(|entry| entry.is_intact())
+        };
+        let missing: Vec<_> = wanted.par_iter().filter(|wanted| !is_there(wanted)).collect();
+        self.progress.add_total(missing.iter().map(|wanted| wanted.version.size).sum());
+        // A write through a memory map changes the file's time only if its page is clean, which a sync sees to.
+        // Some read-only file systems refuse it, and need none.
+        let _ = self.store.sync(missing.iter().map(|wanted| &wanted.file));
+        // Each version was seen before this. A change within its instant is over before anything is read,
+        // and any later one makes another version.
+        std::thread::sleep(missing.iter().map(|wanted| wanted.version.settles_in).max().unwrap_or_default());
+        missing.into_par_iter().try_for_each(|wanted| self.write(wanted))
+    }
+
+    fn write(&self, wanted: &Wanted) -> Result<()> {
+        let Wanted { file, version, address, .. } = wanted;
+        let failed = |error| Error::from(hql_storage::Error::io("write", &address.location, error));
+        self.store.remove(&address.location)?;
+        let mut entry = EntryWriter::new(self.store.create(&address.location)?, address.seed);
+        let segments: Vec<_> = entry::segments(version.size).collect();
+        for some in segments.chunks(2 * rayon::current_num_threads()) {
+            let summaries = some.par_iter().map(|bytes| self.summarise(wanted, bytes));
+            for parts in summaries.collect::<Result<Vec<_>>>()? {
+                entry.add_segment(&parts).map_err(failed)?;
+            }
+        }
+        if self.store.version(file)?.as_ref() == Some(version) {
+            entry.finish().map_err(failed)?;
+        }
+        Ok(())
+    }
+
+    fn summarise(&self, wanted: &Wanted, bytes: &Range<u64>) -> Result<Vec<Vec<u8>>> {
+        let Layout { format, columns, .. } = &*wanted.layout;
+        let mut columns = columns.to_vec();
+        if matches!(format, FileFormat::Text(_)) {
+            // A first line that spells the names is skipped, but is a row once a column has another name.
+            columns.iter_mut().for_each(|column| column.name = wanted.address.location.name().to_owned());
+        }
+        let spec = ScanSpec { projection: vec![wanted.position], offsets: true, ..ScanSpec::new(columns) };
+        let source = self.store.open(&wanted.file)?;
+        let mut summary = Summary::new(entry::blocks_in(bytes));
+        for batch in format.open(Split { source, range: bytes.clone() }, &spec)? {
+            self.cancellation.check()?;
+            let batch = batch?;
+            let offsets = batch.column(1).as_primitive::<Int64Type>().values();
+            for (offset, key) in offsets.iter().zip(Key::all(batch.column(0))?) {
+                let inside = offset.cast_unsigned().clamp(bytes.start, bytes.end - 1) - bytes.start;
+                summary.add((inside / BLOCK) as usize, key);
+            }
+        }
+        self.progress.advance(bytes.end - bytes.start);
+        Ok(summary.finish())
+    }
+}

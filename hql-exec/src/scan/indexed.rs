@@ -1,0 +1,35 @@
+//! Narrows listed files to the parts that their table's indexes cannot rule out.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::listing::{File, Listing};
+use crate::index::Lookup;
+
+/// From this many files, their entries are worth reading on several threads.
+const MANY_FILES: usize = 8;
+
+impl Listing {
+    pub fn narrow(&mut self, lookup: &Lookup) {
+        let layouts = &self.layouts;
+        let narrow = |file: &mut File| file.ranges = lookup.ranges(&file.location, file.length, &layouts[file.layout]);
+        if self.files.len() < MANY_FILES {
+            self.files.iter_mut().for_each(narrow);
+        } else {
+            self.files.par_iter_mut().for_each(narrow);
+        }
+        self.files.retain(|file| file.bytes() > 0);
+    }
+}
+
+impl File {
+    /// The parts to read, in order.
+    pub fn parts(&self) -> impl Iterator<Item = Range<u64>> {
+        self.ranges.iter().flatten().cloned().chain(self.ranges.is_none().then_some(0..self.length))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.parts().map(|part| part.end - part.start).sum()
+    }
+}
