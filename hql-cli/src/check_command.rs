@@ -42,10 +42,15 @@ pub fn run(flags: &Flags, arguments: &Arguments, options: Options) -> Result<Exi
     if flags.json {
         print(&format!("{:#}\n", found.to_json()));
     } else if let Some(nodes) = flags.mermaid {
-        print(&found.to_mermaid(if matches!(nodes, Nodes::Columns) { Detail::Columns } else { Detail::Tables }));
+        print(&found.to_mermaid(if matches!(nodes, Nodes::Columns) {
+            Detail::Columns
+        } else {
+            Detail::Tables
+        }));
         found.to_string().lines().for_each(|line| report(format_args!("{line}")));
     } else {
-        let lineage: String = found.lineage.iter().filter(|_| flags.lineage).map(ToString::to_string).collect();
+        let lineage: String =
+            found.lineage.iter().filter(|_| flags.lineage).map(ToString::to_string).collect();
         print(&format!("{lineage}{found}{summary}"));
     }
     Ok(if found.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

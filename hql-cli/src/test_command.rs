@@ -31,7 +31,8 @@ pub fn run(flags: &Flags, options: &Options, silent: bool) -> Result<ExitCode> {
     let began = Instant::now();
     let cases = on_every_core(&find(&flags.paths)?, |path| {
         let began = Instant::now();
-        let outcome = if flags.update { testing::update_file(path, options) } else { testing::run_file(path, options) };
+        let outcome =
+            if flags.update { testing::update_file(path, options) } else { testing::run_file(path, options) };
         let name = path.display();
         match &outcome {
             Ok(report) if !report.passed() => print(&format!("FAILED  {name}\n{report}")),
@@ -59,14 +60,17 @@ fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         if scripts.is_empty() {
             return Err(Error::execution(format!("There is no *.test.hql file in {}", path.display())));
         }
-        all.extend(scripts.into_iter().filter(|script| std::path::absolute(script).is_ok_and(|it| seen.insert(it))));
+        all.extend(
+            scripts.into_iter().filter(|script| std::path::absolute(script).is_ok_and(|it| seen.insert(it))),
+        );
     }
     Ok(all)
 }
 
 /// The cases, in the order of their scripts.
 fn on_every_core(scripts: &[PathBuf], run: impl Fn(&Path) -> Case + Sync) -> Vec<Case> {
-    let (next, cases) = (AtomicUsize::new(0), Vec::from_iter(scripts.iter().map(|script| (script, OnceLock::new()))));
+    let (next, cases) =
+        (AtomicUsize::new(0), Vec::from_iter(scripts.iter().map(|script| (script, OnceLock::new()))));
     let work = || {
         while let Some((script, case)) = cases.get(next.fetch_add(1, Relaxed)) {
             case.get_or_init(|| run(script));

@@ -54,8 +54,14 @@ fn json_has_errors_warnings_and_lineage() {
     let found: Value = serde_json::from_str(&run.out).unwrap();
     assert_eq!(run.code, Some(1));
     let error = &found["errors"][0];
-    assert_eq!(json!([error["file"], error["line"], error["column"], error["help"]]), json!(["inner.hql", 2, 10, "did you mean id?"]));
-    assert_eq!(json!([found["warnings"][0]["kind"], found["warnings"][0]["column"]]), json!(["lossy-cast", 30]));
+    assert_eq!(
+        json!([error["file"], error["line"], error["column"], error["help"]]),
+        json!(["inner.hql", 2, 10, "did you mean id?"])
+    );
+    assert_eq!(
+        json!([found["warnings"][0]["kind"], found["warnings"][0]["column"]]),
+        json!(["lossy-cast", 30])
+    );
     let columns = json!([{ "name": "id", "sources": ["d.a.id"] }]);
     let flow = json!({ "file": "job.hql", "line": 2, "column": 1, "target": "d.b", "sources": ["d.a"], "columns": columns });
     assert_eq!(found["lineage"], json!([flow]));
@@ -76,7 +82,8 @@ fn the_manual_shows_what_is_printed() {
     assert!(examples.len() > 1);
     for example in examples {
         let (command, shown) = example.split("```").next().unwrap().split_once('\n').unwrap();
-        let run = Run::of(Sandbox::new().command(&Vec::from_iter(command.split(' '))).current_dir(repository()));
+        let run =
+            Run::of(Sandbox::new().command(&Vec::from_iter(command.split(' '))).current_dir(repository()));
         assert!(run.out.contains(shown), "{command}\n{}", run.out);
     }
 }

@@ -75,13 +75,22 @@ fn finding_no_test_is_a_failure() {
 #[test]
 fn update_rewrites_the_rows_and_nothing_else() {
     for (before, after) in [
-        ("-- why\nSELECT  1; -- one\n\nselect 2;\n", "-- why\nSELECT  1; -- one\n--> 1\n\nselect 2;\n--> 2\n"),
+        (
+            "-- why\nSELECT  1; -- one\n\nselect 2;\n",
+            "-- why\nSELECT  1; -- one\n--> 1\n\nselect 2;\n--> 2\n",
+        ),
         ("select 1; --> 5\n", "select 1; --> 1\n"),
         ("select 1; select 2;\n", "select 1;\n--> 1\n select 2;\n--> 2\n"),
         ("select 1", "select 1\n--> 1\n"),
         ("select 1;\n  --> 0\n-- kept\n-->  7\n\n-- end", "select 1;\n  --> 1\n-- kept\n\n-- end"),
-        ("\u{feff}select 1;\r\n--> 2\r\nselect 'a\\nb';\r\n", "\u{feff}select 1;\r\n--> 1\r\nselect 'a\\nb';\r\n--> a\r\n--> b\r\n"),
-        ("select stack(3, 1, 2, 3);\n--> 3\n--> 9\n--> 1\n", "select stack(3, 1, 2, 3);\n--> 3\n--> 2\n--> 1\n"),
+        (
+            "\u{feff}select 1;\r\n--> 2\r\nselect 'a\\nb';\r\n",
+            "\u{feff}select 1;\r\n--> 1\r\nselect 'a\\nb';\r\n--> a\r\n--> b\r\n",
+        ),
+        (
+            "select stack(3, 1, 2, 3);\n--> 3\n--> 9\n--> 1\n",
+            "select stack(3, 1, 2, 3);\n--> 3\n--> 2\n--> 1\n",
+        ),
         (&format!("{TWO_ROWS} order by n;\n--> 2\n"), &format!("{TWO_ROWS} order by n;\n--> 1\n--> 2\n")),
         (&format!("{TWO_ROWS} order by n\n--> 2\n"), &format!("{TWO_ROWS} order by n\n--> 1\n--> 2\n")),
         ("select '${tmp}/a';\n", "select '${tmp}/a';\n--> ${tmp}/a\n"),
@@ -145,7 +154,15 @@ fn no_path_leads_to_real_files() {
     let real = sandbox.path("real").display().to_string();
     let climb = "../".repeat(30);
     let mut script = String::from("create table p (n int) partitioned by (k int);\n");
-    let roots = ["", "file:", "file://", "hdfs://", "hdfs://127.0.0.1:1", "s3a://bucket", &format!("${{tmp}}/{climb}")];
+    let roots = [
+        "",
+        "file:",
+        "file://",
+        "hdfs://",
+        "hdfs://127.0.0.1:1",
+        "s3a://bucket",
+        &format!("${{tmp}}/{climb}"),
+    ];
     for root in roots.map(|root| format!("{root}{real}")).into_iter().chain(["real".to_owned()]) {
         script += &format!(
             "create table t (n int) location '{root}/orders';

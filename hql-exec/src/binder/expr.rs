@@ -18,7 +18,9 @@ impl Binder<'_> {
             return Ok(key);
         }
         match recurse(|| self.expr_kind(expr, scope, rows)).map_err(|error| error.at(expr.span)) {
-            Err(error) if self.session.rehearsal.as_ref().is_some_and(|check| check.forgives(&error)) => Ok(Typed::null()),
+            Err(error) if self.session.rehearsal.as_ref().is_some_and(|check| check.forgives(&error)) => {
+                Ok(Typed::null())
+            }
             bound => bound,
         }
     }
@@ -90,7 +92,9 @@ impl Binder<'_> {
         {
             Guard::LossyComparison.check(self.session.settings())?;
         }
-        if let ("=" | "<>" | "<" | "<=" | ">" | ">=" | "<=>" | "between" | "in", [value, others @ ..]) = (function, &args[..]) {
+        if let ("=" | "<>" | "<" | "<=" | ">" | ">=" | "<=>" | "between" | "in", [value, others @ ..]) =
+            (function, &args[..])
+        {
             self.remark_comparison(expr.span, value, others);
             self.remark(expr.span, || (negated && function == "in").then(|| traps::null_in_list(others))?);
         }

@@ -47,12 +47,20 @@ impl Binder<'_> {
     }
 
     /// `rows` are those of `query`, with a column for each of `filled`.
-    pub(super) fn remark_insert(&self, query: &ast::Query, rows: &Relation, table: &Table, filled: &[&Column]) {
+    pub(super) fn remark_insert(
+        &self,
+        query: &ast::Query,
+        rows: &Relation,
+        table: &Table,
+        filled: &[&Column],
+    ) {
         if self.session.rehearsal.is_none() {
             return;
         }
         let span = |position: usize| match &query.body {
-            QueryBody::Select(select) if select.items.len() == filled.len() => select.items[position].expr.span,
+            QueryBody::Select(select) if select.items.len() == filled.len() => {
+                select.items[position].expr.span
+            }
             _ => query.span,
         };
         let names: Vec<_> = rows.columns().iter().map(|column| column.name.as_str()).collect();
@@ -60,16 +68,22 @@ impl Binder<'_> {
             self.remark(span(position), || Some(trap));
         }
         for (position, (column, given)) in filled.iter().zip(rows.columns()).enumerate() {
-            let value = computed_by(&rows.plan, position).filter(|expr| expr.as_literal().is_some() || expr.try_as_col().is_some());
-            let value = value.map_or(given.value.clone(), |expr| Typed::new(expr.clone(), given.value.data_type.clone()));
+            let value = computed_by(&rows.plan, position)
+                .filter(|expr| expr.as_literal().is_some() || expr.try_as_col().is_some());
+            let value = value
+                .map_or(given.value.clone(), |expr| Typed::new(expr.clone(), given.value.data_type.clone()));
             self.remark_store(span(position), table, column, &value);
         }
     }
 
     /// For the `VALUES` of a `MERGE`.
     pub(super) fn remark_merged(&self, values: &[ast::Expr], table: &Table, filled: &[&Column]) {
-        let name = |value| super::names::path(value).and_then(|mut parts| parts.pop()).map_or("", |last| &*last.name);
-        if let Some((position, trap)) = traps::swapped_columns(table, filled, &Vec::from_iter(values.iter().map(name))) {
+        let name = |value| {
+            super::names::path(value).and_then(|mut parts| parts.pop()).map_or("", |last| &*last.name)
+        };
+        if let Some((position, trap)) =
+            traps::swapped_columns(table, filled, &Vec::from_iter(values.iter().map(name)))
+        {
             self.remark(values[position].span, || Some(trap));
         }
     }

@@ -25,12 +25,19 @@ impl Report {
             let Some(target) = &flow.target else { continue };
             if detail == Detail::Tables || flow.columns.is_empty() {
                 nodes.insert((target.clone(), None));
-                edges.extend(flow.sources.iter().map(|source| ((source.clone(), None), (target.clone(), None))));
+                edges.extend(
+                    flow.sources.iter().map(|source| ((source.clone(), None), (target.clone(), None))),
+                );
                 continue;
             }
             for column in &flow.columns {
                 let to = (target.clone(), Some(&*column.name));
-                edges.extend(column.sources.iter().map(|from| ((from.table.to_string(), Some(&*from.column)), to.clone())));
+                edges.extend(
+                    column
+                        .sources
+                        .iter()
+                        .map(|from| ((from.table.to_string(), Some(&*from.column)), to.clone())),
+                );
                 nodes.insert(to);
             }
         }

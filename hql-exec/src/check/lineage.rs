@@ -83,7 +83,10 @@ impl Flow {
             name: name.clone(),
             sources: vec![TableColumn { table: from.clone(), column: name.clone() }],
         };
-        Self { columns: to.all_columns().map(column).collect(), ..Self::of_files(from.to_string(), to.name.to_string()) }
+        Self {
+            columns: to.all_columns().map(column).collect(),
+            ..Self::of_files(from.to_string(), to.name.to_string())
+        }
     }
 
     /// Files that are loaded or exported.

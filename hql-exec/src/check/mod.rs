@@ -71,10 +71,12 @@ impl Checker {
             let text = sql.as_ref().map_or(piece.text, |sql| &sql.text).to_owned();
             let errors = match sql.and_then(|sql| self.session.prepare(&sql)) {
                 Ok(Statement::Command(Command::Quit)) => return Flow::Quit,
-                Ok(Statement::Command(Command::Source(path))) => match self.session.sourced_script(&path, depth) {
-                    Ok(sourced) if self.script(&sourced, depth + 1) == Flow::Quit => return Flow::Quit,
-                    outcome => Vec::from_iter(outcome.err()),
-                },
+                Ok(Statement::Command(Command::Source(path))) => {
+                    match self.session.sourced_script(&path, depth) {
+                        Ok(sourced) if self.script(&sourced, depth + 1) == Flow::Quit => return Flow::Quit,
+                        outcome => Vec::from_iter(outcome.err()),
+                    }
+                }
                 Ok(statement) => self.statement(&statement, &placer),
                 Err(error) => vec![error],
             };

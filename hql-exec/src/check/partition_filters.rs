@@ -23,8 +23,11 @@ impl Session {
         for scan in unfiltered_scans(&rows)? {
             let Some(table) = TableFiles::of(scan).map(TableFiles::table) else { continue };
             let span = rehearsal.state().notes.scans.get(&scan.table_name).copied().flatten();
-            Guard::NoPartitionFilter.check(self.settings()).map_err(|error| span.into_iter().fold(error, Error::at))?;
-            let mut keys = table.partition_keys.iter().map(|key| Column::new(Some(scan.table_name.clone()), &key.name));
+            Guard::NoPartitionFilter
+                .check(self.settings())
+                .map_err(|error| span.into_iter().fold(error, Error::at))?;
+            let mut keys =
+                table.partition_keys.iter().map(|key| Column::new(Some(scan.table_name.clone()), &key.name));
             if !keys.any(|key| filtered.contains(&key)) {
                 rehearsal.warn(span, Trap::no_partition_filter(table));
             }
@@ -52,7 +55,9 @@ fn filtered_columns(plan: &LogicalPlan) -> Result<HashSet<Column>> {
     let (mut columns, mut equal) = (HashSet::new(), Vec::new());
     plan.apply(|node| {
         let is_lookup = match node {
-            LogicalPlan::Join(join) => join.join_type == JoinType::LeftSemi || join.right.max_rows() == Some(1),
+            LogicalPlan::Join(join) => {
+                join.join_type == JoinType::LeftSemi || join.right.max_rows() == Some(1)
+            }
             // What is left above the scans reads more than one table.
             LogicalPlan::Filter(filter) => {
                 matches!(&*filter.input, LogicalPlan::Join(join) if join.right.max_rows() == Some(1))
@@ -60,17 +65,25 @@ fn filtered_columns(plan: &LogicalPlan) -> Result<HashSet<Column>> {
             _ => false,
         };
         if let LogicalPlan::Join(join) = node {
-            for (left, right) in join.on.iter().filter_map(|(left, right)| left.try_as_col().zip(right.try_as_col())) {
-                equal.extend(matches!(join.join_type, JoinType::Inner | JoinType::Left).then_some((left, right)));
-                equal.extend(matches!(join.join_type, JoinType::Inner | JoinType::Right).then_some((right, left)));
+            for (left, right) in
+                join.on.iter().filter_map(|(left, right)| left.try_as_col().zip(right.try_as_col()))
+            {
+                equal.extend(
+                    matches!(join.join_type, JoinType::Inner | JoinType::Left).then_some((left, right)),
+                );
+                equal.extend(
+                    matches!(join.join_type, JoinType::Inner | JoinType::Right).then_some((right, left)),
+                );
             }
         }
         if let LogicalPlan::TableScan(scan) = node {
-            let alone = scan.filters.iter().map(Expr::column_refs).filter(|columns| columns.len() == 1).flatten();
+            let alone =
+                scan.filters.iter().map(Expr::column_refs).filter(|columns| columns.len() == 1).flatten();
             columns.extend(alone.map(|column| Column::new(Some(scan.table_name.clone()), &column.name)));
         }
         if is_lookup {
-            columns.extend(node.expressions().iter().flat_map(|expr| expr.column_refs().into_iter().cloned()));
+            columns
+                .extend(node.expressions().iter().flat_map(|expr| expr.column_refs().into_iter().cloned()));
         }
         Ok(TreeNodeRecursion::Continue)
     })?;

@@ -50,7 +50,9 @@ impl Rehearsal {
             (real, warehouse) = options.open_existing_catalog(settings, user)?;
             options.store = options.store.clone().blank();
             let copy = Catalog::in_memory()?;
-            copy.apply(&real.as_ref().map_or(Ok(Vec::new()), |real| definitions(real, &mut state.uncopied))?)?;
+            copy.apply(
+                &real.as_ref().map_or(Ok(Vec::new()), |real| definitions(real, &mut state.uncopied))?,
+            )?;
             Ok((copy, warehouse))
         })?;
         session.rehearsal = Some(Self { real, state: Mutex::new(state) });
@@ -82,7 +84,10 @@ impl Rehearsal {
     /// Makes sure that `copy` has a table's partitions.
     pub(crate) fn copy_partitions(&self, table: &TableName, copy: &Catalog) -> Result<()> {
         if let Some(real) = self.real.as_ref().filter(|_| self.state().uncopied.remove(table)) {
-            copy.apply(&[Edit::AddPartitions { table: table.clone(), partitions: real.partitions(table, &[])? }])?;
+            copy.apply(&[Edit::AddPartitions {
+                table: table.clone(),
+                partitions: real.partitions(table, &[])?,
+            }])?;
         }
         Ok(())
     }
@@ -119,7 +124,9 @@ fn definitions(catalog: &Catalog, partitioned: &mut HashSet<TableName>) -> Resul
         let Some(database) = catalog.database(&name)? else { continue };
         edits.push(define(database));
         for summary in catalog.tables(&name)? {
-            let Some(table) = catalog.permanent_table(&TableName::new(&name, summary.name))? else { continue };
+            let Some(table) = catalog.permanent_table(&TableName::new(&name, summary.name))? else {
+                continue;
+            };
             partitioned.extend(table.is_partitioned().then(|| table.name.clone()));
             edits.push(Edit::CreateTable(table));
         }
@@ -150,7 +157,8 @@ impl Session {
     /// text, which may not parse.
     pub(super) fn doubt_what_is_made_by(&self, statement: &str) {
         static NEW_NAME: LazyLock<Option<Regex>> = LazyLock::new(|| {
-            let making = r"(?:create|import|undrop)\s+(?:\w+\s+){0,2}?(?:table|view)(?:\s+if\s+not\s+exists)?";
+            let making =
+                r"(?:create|import|undrop)\s+(?:\w+\s+){0,2}?(?:table|view)(?:\s+if\s+not\s+exists)?";
             Regex::new(&format!(r"(?i)^(?:{making}|alter\s+\w+\s+\S+\s+rename\s+to)\s+([\w.`]+)")).ok()
         });
         if let Some(found) = NEW_NAME.as_ref().and_then(|pattern| pattern.captures(statement)) {

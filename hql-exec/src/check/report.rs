@@ -71,15 +71,14 @@ impl Report {
 
     /// An object with `statements`, `errors`, `warnings` and `lineage`.
     pub fn to_json(&self) -> Value {
-        let diagnostic = |it: &Diagnostic| placed(&it.place, json!({ "message": it.message, "help": it.help }));
+        let diagnostic =
+            |it: &Diagnostic| placed(&it.place, json!({ "message": it.message, "help": it.help }));
         let warning = |(kind, it): &(WarningKind, Diagnostic)| {
             let mut warning = diagnostic(it);
             warning["kind"] = kind.name().into();
             warning
         };
-        let column = |ColumnLineage { name, sources }: &ColumnLineage| {
-            json!({ "name": name, "sources": Value::from_iter(sources.iter().map(TableColumn::to_string)) })
-        };
+        let column = |ColumnLineage { name, sources }: &ColumnLineage| json!({ "name": name, "sources": Value::from_iter(sources.iter().map(TableColumn::to_string)) });
         let flow = |Lineage { place, target, sources, columns }: &Lineage| {
             let columns = Value::from_iter(columns.iter().map(column));
             placed(place, json!({ "target": target, "sources": sources, "columns": columns }))
@@ -105,7 +104,8 @@ fn placed(place: &Place, fields: Value) -> Value {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let errors = self.errors.iter().map(|error| ("error", error, String::new()));
-        let warnings = self.warnings.iter().map(|(kind, warning)| ("warning", warning, format!(" [{}]", kind.name())));
+        let warnings =
+            self.warnings.iter().map(|(kind, warning)| ("warning", warning, format!(" [{}]", kind.name())));
         for (severity, Diagnostic { place, message, help }, kind) in errors.chain(warnings) {
             writeln!(f, "{place}: {severity}: {message}{kind}")?;
             help.iter().try_for_each(|help| writeln!(f, "  help: {help}"))?;

@@ -114,14 +114,19 @@ impl Session {
     }
 
     /// Stands in for staging a write's rows.
-    pub(crate) fn rehearse_write(&self, Write { rows, target, .. }: Write, change: &mut Change) -> Result<()> {
+    pub(crate) fn rehearse_write(
+        &self,
+        Write { rows, target, .. }: Write,
+        change: &mut Change,
+    ) -> Result<()> {
         let (table, partition) = match target {
             Target::Directory { location, columns, .. } => {
                 return self.rehearse_rows(Some(location.uri()), &columns, &rows);
             }
             Target::Table { table, partition, .. } => (table, partition),
             Target::NewTable(table) => {
-                let (partition, table) = (vec![None; table.partition_keys.len()], std::sync::Arc::<Table>::from(table));
+                let (partition, table) =
+                    (vec![None; table.partition_keys.len()], std::sync::Arc::<Table>::from(table));
                 change.edit(Edit::CreateTable(table.clone()));
                 (table, partition)
             }
@@ -129,7 +134,11 @@ impl Session {
         self.file_format(&table, None)?;
         self.rehearse_partition(&table, &partition, change)?;
         let dynamic = table.partition_keys.iter().zip(&partition).filter(|(_, value)| value.is_none());
-        self.rehearse_rows(Some(table.name.to_string()), table.columns.iter().chain(dynamic.map(|(key, _)| key)), &rows)
+        self.rehearse_rows(
+            Some(table.name.to_string()),
+            table.columns.iter().chain(dynamic.map(|(key, _)| key)),
+            &rows,
+        )
     }
 
     /// Stands in for `LOAD DATA`, whose files need not have arrived yet. `values` are the partition's, or none.
@@ -147,13 +156,21 @@ impl Session {
     }
 
     /// Adds the partition that a write would make, or notes that its rows would choose.
-    fn rehearse_partition(&self, table: &Table, values: &[Option<String>], change: &mut Change) -> Result<()> {
+    fn rehearse_partition(
+        &self,
+        table: &Table,
+        values: &[Option<String>],
+        change: &mut Change,
+    ) -> Result<()> {
         match values.iter().cloned().collect::<Option<Vec<_>>>() {
             _ if values.is_empty() => {}
             Some(values) => {
                 self.check_partition_whitelist(&values)?;
                 self.know_partitions(&table.name)?;
-                change.edit(Edit::EnsurePartitions { table: table.name.clone(), partitions: vec![Partition::new(values)] });
+                change.edit(Edit::EnsurePartitions {
+                    table: table.name.clone(),
+                    partitions: vec![Partition::new(values)],
+                });
             }
             None => drop(self.rehearsed(|state| state.open_ended.insert(table.name.clone()))),
         }

@@ -66,12 +66,16 @@ pub(super) fn columns(plan: &LogicalPlan) -> Result<Vec<Trace>> {
         LogicalPlan::Union(_) | LogicalPlan::SubqueryAlias(_) => {
             (0..ids.len()).map(|at| Trace::merged(below.iter().filter_map(|side| side.get(at)))).collect()
         }
-        LogicalPlan::Unnest(unnest) => unnest.dependency_indices.iter().map(|at| first[*at].clone()).collect(),
+        LogicalPlan::Unnest(unnest) => {
+            unnest.dependency_indices.iter().map(|at| first[*at].clone()).collect()
+        }
         LogicalPlan::Values(values) => (0..ids.len())
             .map(|at| Trace::merged(&inputs.of_each(values.values.iter().filter_map(|row| row.get(at)))))
             .collect(),
         // A program may make any of its columns of any that it is given.
-        _ if Transform::of(plan).is_some() => vec![Trace { is_nullable: true, ..Trace::merged(first) }; ids.len()],
+        _ if Transform::of(plan).is_some() => {
+            vec![Trace { is_nullable: true, ..Trace::merged(first) }; ids.len()]
+        }
         _ => ids.iter().map(|id| inputs.0.get(id).cloned().unwrap_or_default()).collect(),
     };
     follow_nulls(plan, &ids, &mut traces);
@@ -91,15 +95,20 @@ fn follow_nulls(plan: &LogicalPlan, ids: &[Column], traces: &mut [Trace]) {
         }
         _ => None,
     };
-    let strict: BTreeSet<_> = condition.into_iter().flat_map(split_conjunction).flat_map(never_null_in).collect();
+    let strict: BTreeSet<_> =
+        condition.into_iter().flat_map(split_conjunction).flat_map(never_null_in).collect();
     ids.iter().zip(traces).for_each(|(id, trace)| trace.is_nullable &= !strict.contains(id));
 }
 
 /// The columns that are not NULL wherever a condition holds.
 fn never_null_in(condition: &Expr) -> BTreeSet<&Column> {
     match condition {
-        Expr::BinaryExpr(BinaryExpr { left, op: Operator::Or, right }) => &never_null_in(left) & &never_null_in(right),
-        Expr::BinaryExpr(BinaryExpr { left, op: Operator::And, right }) => &never_null_in(left) | &never_null_in(right),
+        Expr::BinaryExpr(BinaryExpr { left, op: Operator::Or, right }) => {
+            &never_null_in(left) & &never_null_in(right)
+        }
+        Expr::BinaryExpr(BinaryExpr { left, op: Operator::And, right }) => {
+            &never_null_in(left) | &never_null_in(right)
+        }
         Expr::IsNotNull(value) => never_null_in(value),
         Expr::Not(inner) if let Expr::IsNull(value) = &**inner => never_null_in(value),
         _ if condition.exists(|part| Ok(takes_nulls(part))).unwrap_or(true) => BTreeSet::new(),
@@ -110,9 +119,14 @@ fn never_null_in(condition: &Expr) -> BTreeSet<&Column> {
 /// Whether an expression can make a value of NULL.
 fn takes_nulls(expr: &Expr) -> bool {
     match expr {
-        Expr::BinaryExpr(BinaryExpr { op, .. }) => matches!(op, Operator::IsNotDistinctFrom | Operator::Or | Operator::And),
+        Expr::BinaryExpr(BinaryExpr { op, .. }) => {
+            matches!(op, Operator::IsNotDistinctFrom | Operator::Or | Operator::And)
+        }
         Expr::ScalarFunction(call) => call.name() == "coalesce",
-        _ => matches!(expr, Expr::Case(_) | Expr::IsNull(_) | Expr::IsNotNull(_) | Expr::IsNotTrue(_) | Expr::IsNotFalse(_)),
+        _ => matches!(
+            expr,
+            Expr::Case(_) | Expr::IsNull(_) | Expr::IsNotNull(_) | Expr::IsNotTrue(_) | Expr::IsNotFalse(_)
+        ),
     }
 }
 
@@ -145,12 +159,16 @@ impl Inputs {
             // Its other arguments are a constraint's, and give nothing to the value.
             Expr::ScalarFunction(call) if call.name() == "require" => return parts.swap_remove(0),
             Expr::Literal(value, _) => value.is_null(),
-            Expr::ScalarFunction(call) if call.name() == "coalesce" => parts.iter().all(|part| part.is_nullable),
+            Expr::ScalarFunction(call) if call.name() == "coalesce" => {
+                parts.iter().all(|part| part.is_nullable)
+            }
             Expr::AggregateFunction(call) if call.func.name() == "count" => false,
             Expr::IsNull(_) | Expr::IsNotNull(_) => false,
             Expr::Case(case) => {
-                let branches = case.when_then_expr.iter().zip(parts[usize::from(case.expr.is_some())..].chunks(2));
-                let mut unguarded = branches.filter(|((when, then), _)| !matches!(&**when, Expr::IsNotNull(it) if it == then));
+                let branches =
+                    case.when_then_expr.iter().zip(parts[usize::from(case.expr.is_some())..].chunks(2));
+                let mut unguarded = branches
+                    .filter(|((when, then), _)| !matches!(&**when, Expr::IsNotNull(it) if it == then));
                 unguarded.any(|(_, traces)| traces[1].is_nullable)
                     || case.else_expr.is_none()
                     || parts.last().is_some_and(|otherwise| otherwise.is_nullable)

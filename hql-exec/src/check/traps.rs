@@ -34,7 +34,8 @@ impl Trap {
     }
 
     pub(super) fn unchecked(what: &str) -> Self {
-        let message = format!("{what} depends on files, so what it makes is not known, and its uses are not checked");
+        let message =
+            format!("{what} depends on files, so what it makes is not known, and its uses are not checked");
         Self { kind: WarningKind::Unchecked, message, help: None }
     }
 
@@ -47,10 +48,15 @@ impl Trap {
 
 /// The first value that has the name of another column than the one that it fills, and its position.
 pub(crate) fn swapped_columns(table: &Table, filled: &[&Column], names: &[&str]) -> Option<(usize, Trap)> {
-    let misfilled: Vec<_> = (0..).zip(filled.iter().zip(names)).filter(|(_, (to, name))| to.name != **name).collect();
-    let (position, (column, name)) =
-        misfilled.iter().find(|(_, (_, name))| misfilled.iter().any(|(_, (other, _))| other.name == **name))?;
-    let message = format!("The columns look swapped: {name} is inserted into the column {} of {}", column.name, table.name);
+    let misfilled: Vec<_> =
+        (0..).zip(filled.iter().zip(names)).filter(|(_, (to, name))| to.name != **name).collect();
+    let (position, (column, name)) = misfilled
+        .iter()
+        .find(|(_, (_, name))| misfilled.iter().any(|(_, (other, _))| other.name == **name))?;
+    let message = format!(
+        "The columns look swapped: {name} is inserted into the column {} of {}",
+        column.name, table.name
+    );
     let order: Vec<_> = filled.iter().map(|column| column.name.as_str()).collect();
     let help = format!("INSERT goes by position, not by name, and the order is {}", order.join(", "));
     Some((*position, Trap::new(WarningKind::SwappedColumns, message, help)))
@@ -65,20 +71,28 @@ pub(crate) fn lossy_store(table: &Table, column: &Column, value: &Typed, context
     if value.as_literal().is_some() && survives(value, to, context)? {
         return None;
     }
-    let message = format!("Lossy implicit cast from {from} to {to} for the column {} of {}: {loss}", column.name, table.name);
+    let message = format!(
+        "Lossy implicit cast from {from} to {to} for the column {} of {}: {loss}",
+        column.name, table.name
+    );
     Some(Trap::new(WarningKind::LossyCast, message, format!("if that is meant, write CAST(… AS {to})")))
 }
 
 /// What a cast can do to a value.
 fn loss(from: &HiveType, to: &HiveType, fills_its_type: bool) -> Option<&'static str> {
     use HiveType::{Binary, Char, Date, Decimal, Double, Float, Timestamp, TimestampLocalTz, Varchar, Void};
-    let length = |text: &HiveType| if let Char(length) | Varchar(length) = text { Some(*length) } else { None };
+    let length =
+        |text: &HiveType| if let Char(length) | Varchar(length) = text { Some(*length) } else { None };
     match (from, to, digits(from), digits(to)) {
         _ if from == to || *from == Void => None,
-        (_, Char(most) | Varchar(most), ..) if from.is_string() && length(from).is_none_or(|own| own > *most) => {
+        (_, Char(most) | Varchar(most), ..)
+            if from.is_string() && length(from).is_none_or(|own| own > *most) =>
+        {
             Some("longer text is cut")
         }
-        _ if from.is_string() && !to.is_string() && *to != Binary => Some("text that does not parse becomes NULL"),
+        _ if from.is_string() && !to.is_string() && *to != Binary => {
+            Some("text that does not parse becomes NULL")
+        }
         (Timestamp | TimestampLocalTz, Date, ..) => Some("the time of day is dropped"),
         (Float | Double, _, _, Some(_)) => Some("digits after the point are lost"),
         (Double, Float, ..) => Some("digits are lost"),
@@ -122,12 +136,18 @@ fn survives(constant: &Typed, to: &HiveType, context: &Context) -> Option<bool> 
 
 /// For two values that Hive compares as doubles, of which `exact` has more digits than a double keeps.
 pub(crate) fn lossy_comparison(exact: &Typed, other: &Typed) -> Option<Trap> {
-    let is_short = |digits: String| digits.parse::<f64>().is_ok() && digits.len() <= usize::from(DOUBLE_DIGITS);
-    if [exact, other].iter().any(|side| side.as_literal().is_some_and(|constant| is_short(constant.to_string()))) {
+    let is_short =
+        |digits: String| digits.parse::<f64>().is_ok() && digits.len() <= usize::from(DOUBLE_DIGITS);
+    if [exact, other]
+        .iter()
+        .any(|side| side.as_literal().is_some_and(|constant| is_short(constant.to_string())))
+    {
         return None;
     }
     let (exact, other) = (&exact.data_type, &other.data_type);
-    let message = format!("Lossy implicit cast: Hive compares {exact} with {other} as doubles, so long numbers that differ can be equal");
+    let message = format!(
+        "Lossy implicit cast: Hive compares {exact} with {other} as doubles, so long numbers that differ can be equal"
+    );
     Some(Trap::new(WarningKind::LossyCast, message, format!("write CAST(… AS {exact})")))
 }
 
@@ -145,5 +165,8 @@ pub(crate) fn nullable_subquery(rows: &LogicalPlan) -> Option<Trap> {
 /// For the list of a `NOT IN`.
 pub(crate) fn null_in_list(items: &[Typed]) -> Option<Trap> {
     let message = "NOT IN over a list that holds NULL: no row passes".to_owned();
-    items.iter().any(Typed::is_null).then(|| Trap::new(WarningKind::NullableNotIn, message, "take the NULL out"))
+    items
+        .iter()
+        .any(Typed::is_null)
+        .then(|| Trap::new(WarningKind::NullableNotIn, message, "take the NULL out"))
 }

@@ -93,7 +93,8 @@ impl Session {
         outermost(&purged).into_iter().for_each(|folder| change.remove(folder, Disposal::Purge));
         outermost(&trashed).into_iter().for_each(|folder| change.remove(folder, Disposal::Trash));
         change.edit(Edit::DropDatabase(database.name));
-        self.commit(change).inspect(|()| self.remove_index_entries(tables.iter().flat_map(|table| &table.indexes)))
+        self.commit(change)
+            .inspect(|()| self.remove_index_entries(tables.iter().flat_map(|table| &table.indexes)))
     }
 
     pub(super) fn use_database(&mut self, name: &Ident) -> Result<()> {

@@ -87,7 +87,11 @@ impl Session {
 
     /// The place that a location in the catalog stands for.
     pub(crate) fn located(&self, stored: &str) -> Result<Location> {
-        Ok(self.sandboxed(if is_absolute(stored) { Location::parse(stored)? } else { self.warehouse().join(stored) }))
+        Ok(self.sandboxed(if is_absolute(stored) {
+            Location::parse(stored)?
+        } else {
+            self.warehouse().join(stored)
+        }))
     }
 
     /// A location as the catalog keeps it: relative to the warehouse if it is inside.

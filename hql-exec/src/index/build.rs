@@ -34,7 +34,12 @@ struct Builder<'a> {
 
 impl Session {
     /// Brings the entries of some partitions up to date, or with `None` those of the whole table.
-    pub(super) fn build_index(&self, table: &Table, index: &Index, only: Option<Vec<Partition>>) -> Result<()> {
+    pub(super) fn build_index(
+        &self,
+        table: &Table,
+        index: &Index,
+        only: Option<Vec<Partition>>,
+    ) -> Result<()> {
         let (shelf, is_whole) = (self.shelf(table, index)?, only.is_none());
         let partitions = match only {
             _ if !table.is_partitioned() => vec![None],
@@ -59,7 +64,8 @@ impl Session {
 
         let threads = rayon::ThreadPoolBuilder::new().num_threads(self.threads()).build();
         let threads = threads.map_err(|error| Error::execution(format!("cannot start threads: {error}")))?;
-        let builder = Builder { store: self.store(), progress: self.progress(), cancellation: self.cancellation() };
+        let builder =
+            Builder { store: self.store(), progress: self.progress(), cancellation: self.cancellation() };
         threads.install(|| builder.write_missing(&wanted))?;
         self.remove_unwanted(&shelf, &names, is_whole)
     }
@@ -73,9 +79,11 @@ impl Session {
         left_out: &mut Vec<Location>,
     ) -> Result<Vec<Wanted>> {
         self.cancellation().check()?;
-        let folder = partition.map_or_else(|| self.table_location(table), |it| self.partition_location(table, it))?;
+        let folder =
+            partition.map_or_else(|| self.table_location(table), |it| self.partition_location(table, it))?;
         let layout = Arc::new(Layout::new(self, table, partition)?);
-        let positions = (0..table.columns.len()).filter(|at| index.columns.contains(&table.columns[*at].name));
+        let positions =
+            (0..table.columns.len()).filter(|at| index.columns.contains(&table.columns[*at].name));
         let readings: Vec<_> = positions.filter_map(|at| Some((at, reading(&layout, at)?))).collect();
         let mut wanted = Vec::new();
         for file in self.data_files(&folder)?.into_iter().filter(|file| file.size > 0) {
@@ -112,7 +120,8 @@ impl Session {
 impl Builder<'_> {
     fn write_missing(&self, wanted: &[Wanted]) -> Result<()> {
         let is_there = |wanted: &Wanted| {
-            Entry::open(self.store, &wanted.address, wanted.version.size).is_some_and(|entry| entry.is_intact())
+            Entry::open(self.store, &wanted.address, wanted.version.size)
+                .is_some_and(|entry| entry.is_intact())
         };
         let missing: Vec<_> = wanted.par_iter().filter(|wanted| !is_there(wanted)).collect();
         self.progress.add_total(missing.iter().map(|wanted| wanted.version.size).sum());

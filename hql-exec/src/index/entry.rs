@@ -85,14 +85,16 @@ struct Segment {
 impl Segment {
     /// Where a bucket's part is; past the last bucket, where the segment ends.
     fn offset_of(&self, bucket: usize) -> u64 {
-        self.start + (self.blocks * Bounds::SIZE + CHECKSUM + bucket * (self.blocks * BUCKET + CHECKSUM)) as u64
+        self.start
+            + (self.blocks * Bounds::SIZE + CHECKSUM + bucket * (self.blocks * BUCKET + CHECKSUM)) as u64
     }
 }
 
 impl Entry {
     /// `size` is the data file's.
     pub fn open(store: &Store, address: &Address, size: u64) -> Option<Self> {
-        let mut entry = Self { file: store.open(&address.location).ok()?, seed: address.seed, segments: Vec::new() };
+        let mut entry =
+            Self { file: store.open(&address.location).ok()?, seed: address.seed, segments: Vec::new() };
         let length = segments(size).count() * size_of::<u32>();
         let footer = entry.part(entry.file.size().checked_sub((length + CHECKSUM) as u64)?, length)?;
         for (bytes, buckets) in segments(size).zip(footer.as_chunks().0) {
@@ -130,7 +132,8 @@ impl Entry {
     }
 
     pub fn is_intact(&self) -> bool {
-        let has_filters = |segment: &Segment| (0..segment.buckets).all(|bucket| self.buckets(segment, bucket).is_some());
+        let has_filters =
+            |segment: &Segment| (0..segment.buckets).all(|bucket| self.buckets(segment, bucket).is_some());
         self.within(|_| true).is_some() && self.segments.iter().all(has_filters)
     }
 
@@ -141,7 +144,11 @@ impl Entry {
     fn part(&self, offset: u64, length: usize) -> Option<Vec<u8>> {
         let (mut bytes, mut filled) = (vec![0; length + CHECKSUM], 0);
         while filled < bytes.len() {
-            filled += self.file.read_at(offset + filled as u64, &mut bytes[filled..]).ok().filter(|read| *read > 0)?;
+            filled += self
+                .file
+                .read_at(offset + filled as u64, &mut bytes[filled..])
+                .ok()
+                .filter(|read| *read > 0)?;
         }
         let stored = bytes.split_off(length);
         (stored == checksum(self.seed, offset, &bytes)).then_some(bytes)

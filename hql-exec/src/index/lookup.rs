@@ -50,7 +50,9 @@ impl<'a> Lookup<'a> {
     pub fn new(session: &'a Session, table: &Table, filters: &[Expr]) -> Result<Option<Self>> {
         let settings = session.settings();
         // A strict scan must fail at a bad value, wherever that is.
-        if table.indexes.is_empty() || !settings.bool("hive.optimize.index.filter") || settings.bool("hql.text.strict")
+        if table.indexes.is_empty()
+            || !settings.bool("hive.optimize.index.filter")
+            || settings.bool("hql.text.strict")
         {
             return Ok(None);
         }
@@ -70,7 +72,8 @@ impl<'a> Lookup<'a> {
         let version = self.store.version(file).ok()?.filter(|version| version.size == size)?;
         let blocks = self.test.blocks(&|position, probe| {
             let reading = reading(layout, position)?;
-            let open = |shelf: &Shelf| Entry::open(self.store, &shelf.address(file, &version, &reading), size);
+            let open =
+                |shelf: &Shelf| Entry::open(self.store, &shelf.address(file, &version, &reading), size);
             self.shelves[position].iter().find_map(|shelf| probe.blocks(&open(shelf)?))
         })?;
         let (mut ranges, mut start) = (Vec::new(), 0);
@@ -99,7 +102,9 @@ impl Test {
         let mut tests: Vec<Self> = Vec::new();
         for term in terms {
             match (tests.last_mut(), Self::of(term, table)?) {
-                (Some(Self::Column(a, Probe::OneOf(keys))), Self::Column(b, Probe::OneOf(more))) if *a == b => {
+                (Some(Self::Column(a, Probe::OneOf(keys))), Self::Column(b, Probe::OneOf(more)))
+                    if *a == b =>
+                {
                     keys.extend(more);
                 }
                 (_, test) => tests.push(test),
@@ -134,7 +139,9 @@ impl Test {
         let keys = Key::all(&values).ok()?;
         let probe = match (operator, &keys[..]) {
             (Operator::IsNotDistinctFrom, [None]) => Probe::Null,
-            (Operator::Eq | Operator::IsNotDistinctFrom, _) => Probe::OneOf(keys.into_iter().flatten().collect()),
+            (Operator::Eq | Operator::IsNotDistinctFrom, _) => {
+                Probe::OneOf(keys.into_iter().flatten().collect())
+            }
             (Operator::Gt | Operator::GtEq, [Some(key)]) => Probe::AtLeast(*key),
             (Operator::Lt | Operator::LtEq, [Some(key)]) => Probe::AtMost(*key),
             _ => return None,
@@ -145,11 +152,15 @@ impl Test {
     /// For each block, whether a row of it can meet the test. `None` if nothing is known.
     fn blocks(&self, probe: &dyn Fn(usize, &Probe) -> Option<Vec<bool>>) -> Option<Vec<bool>> {
         let combine = |join: fn(bool, bool) -> bool| {
-            move |these: Vec<bool>, those: Vec<bool>| std::iter::zip(these, those).map(|(a, b)| join(a, b)).collect()
+            move |these: Vec<bool>, those: Vec<bool>| {
+                std::iter::zip(these, those).map(|(a, b)| join(a, b)).collect()
+            }
         };
         match self {
             Self::Column(position, test) => probe(*position, test),
-            Self::All(tests) => tests.iter().filter_map(|test| test.blocks(probe)).reduce(combine(|a, b| a && b)),
+            Self::All(tests) => {
+                tests.iter().filter_map(|test| test.blocks(probe)).reduce(combine(|a, b| a && b))
+            }
             Self::Any(tests) => {
                 let each = tests.iter().map(|test| test.blocks(probe));
                 each.reduce(|these, those| Some(combine(|a, b| a || b)(these?, those?)))?
@@ -177,7 +188,9 @@ impl Probe {
                 let mut prefixes: Vec<_> = keys.iter().map(|key| key.prefix).collect();
                 prefixes.sort_unstable();
                 entry.within(|Bounds { min, max, .. }| {
-                    prefixes.get(prefixes.partition_point(|prefix| *prefix < min)).is_some_and(|prefix| *prefix <= max)
+                    prefixes
+                        .get(prefixes.partition_point(|prefix| *prefix < min))
+                        .is_some_and(|prefix| *prefix <= max)
                 })
             }
             Self::AtLeast(key) => entry.within(|bounds| bounds.max >= key.prefix),

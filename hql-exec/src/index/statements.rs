@@ -22,7 +22,9 @@ impl Session {
         let IndexStatement { name, table: table_name, action } = statement;
         if let IndexAction::Drop { if_exists } = action
             && self.ignores_missing(*if_exists)
-            && self.find_table(&self.table_name(table_name))?.is_none_or(|table| position(&table, name).is_err())
+            && self
+                .find_table(&self.table_name(table_name))?
+                .is_none_or(|table| position(&table, name).is_err())
         {
             return Ok(());
         }
@@ -92,7 +94,8 @@ impl Session {
         let mut rows: Vec<_> = table.indexes.iter().map(row).collect();
         rows.sort();
         let heading = formatted.then(|| [SHOWN.map(String::from), Default::default(), Default::default()]);
-        let padded = heading.into_iter().flatten().chain(rows).map(|row| row.map(|cell| format!("{cell:20}")));
+        let padded =
+            heading.into_iter().flatten().chain(rows).map(|row| row.map(|cell| format!("{cell:20}")));
         Ok(Rows::from_strings(&SHOWN, padded.collect::<Vec<_>>()))
     }
 }
@@ -116,7 +119,8 @@ fn kind(create: &CreateIndex) -> Result<&'static str> {
 fn indexed_columns(table: &Table, names: &[Ident]) -> Result<Vec<String>> {
     let mut columns = Vec::new();
     for name in names {
-        let refuse = |why: &str| Err(Error::semantic(format!("Cannot index the column {name}: {why}")).at(name.span));
+        let refuse =
+            |why: &str| Err(Error::semantic(format!("Cannot index the column {name}: {why}")).at(name.span));
         if table.partition_keys.iter().any(|key| key.name == name.name) {
             return refuse("it is a partition key, by which scans skip files already");
         }

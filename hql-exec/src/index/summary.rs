@@ -36,7 +36,11 @@ impl Key {
             prefix[..length].copy_from_slice(&bytes[..length]);
             Self { prefix, hash: Hash(XxHash64::oneshot(0, bytes)) }
         };
-        Ok(rows.iter().enumerate().map(|(row, bytes)| values.is_valid(row).then(|| key(bytes.data()))).collect())
+        Ok(rows
+            .iter()
+            .enumerate()
+            .map(|(row, bytes)| values.is_valid(row).then(|| key(bytes.data())))
+            .collect())
     }
 }
 

@@ -71,7 +71,11 @@ impl Options {
     }
 
     /// As [`Self::open_catalog`], but gives no catalog rather than set a warehouse up.
-    pub(crate) fn open_existing_catalog(&self, settings: &Settings, user: &str) -> Result<(Option<Catalog>, Location)> {
+    pub(crate) fn open_existing_catalog(
+        &self,
+        settings: &Settings,
+        user: &str,
+    ) -> Result<(Option<Catalog>, Location)> {
         let usual = self.find_warehouse(settings, user);
         let is_set_up = match (&self.catalog, &usual) {
             (Some(url), _) => warehouse::is_paired(url)?,

@@ -74,7 +74,9 @@ pub(super) fn open_shared(
 
 /// Whether a folder has a catalog in it, or must have one elsewhere.
 pub(super) fn has_catalog(warehouse: &Location, store: &Store) -> Result<bool> {
-    Ok(warehouse.is_remote() || store.exists(&warehouse.join(CATALOG_FILE))? || store.exists(&warehouse.join(ID_FILE))?)
+    Ok(warehouse.is_remote()
+        || store.exists(&warehouse.join(CATALOG_FILE))?
+        || store.exists(&warehouse.join(ID_FILE))?)
 }
 
 pub(super) fn is_paired(url: &CatalogUrl) -> Result<bool> {

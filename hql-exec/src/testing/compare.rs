@@ -31,9 +31,11 @@ impl Comparison {
         };
         let printed: Vec<_> = transcript.lines.iter().map(tidy).collect();
         // A row may start like a message.
-        let is_message =
-            |text: &String| (text.starts_with(FAILED) || text.starts_with(WARNING)) && !printed.contains(&tidy(text));
-        let (messages, mut rows): (Vec<_>, Vec<_>) = expected.into_iter().partition(|line| is_message(&line.text));
+        let is_message = |text: &String| {
+            (text.starts_with(FAILED) || text.starts_with(WARNING)) && !printed.contains(&tidy(text))
+        };
+        let (messages, mut rows): (Vec<_>, Vec<_>) =
+            expected.into_iter().partition(|line| is_message(&line.text));
         rows.iter_mut().for_each(|row| row.text = tidy(&row.text));
 
         let warnings = transcript.warnings().into_iter().map(|warning| format!("{WARNING} {warning}"));
@@ -75,7 +77,8 @@ impl Comparison {
             return self.printed.clone();
         }
         let expected = self.expected();
-        let (mut was_printed, mut extra) = (matcher(&self.printed), surplus(&self.printed, &expected).into_iter());
+        let (mut was_printed, mut extra) =
+            (matcher(&self.printed), surplus(&self.printed, &expected).into_iter());
         let keep_or_replace = |row: String| if was_printed(&row) { Some(row) } else { extra.next() };
         let mut rows: Vec<_> = expected.into_iter().filter_map(keep_or_replace).collect();
         rows.extend(extra);

@@ -37,7 +37,10 @@ impl Passage<'_> {
             let start = end - comment.len();
             let comment = comment.trim_end_matches(['\r', '\n']);
             let text = comment.strip_prefix(ARROW)?;
-            Some(Expected { text: expand(text.strip_prefix(' ').unwrap_or(text)), place: start..start + comment.len() })
+            Some(Expected {
+                text: expand(text.strip_prefix(' ').unwrap_or(text)),
+                place: start..start + comment.len(),
+            })
         };
         self.script[rest..].split_inclusive('\n').filter_map(comment).collect()
     }
@@ -55,7 +58,9 @@ impl Passage<'_> {
         spell: impl Fn(&str) -> Option<String>,
     ) -> Option<Vec<Replacement>> {
         // A command with no semicolon would take the comments as its arguments.
-        if !self.piece.terminated && matches!(hql_parser::parse_statement(self.piece.text), Ok(Statement::Command(_))) {
+        if !self.piece.terminated
+            && matches!(hql_parser::parse_statement(self.piece.text), Ok(Statement::Command(_)))
+        {
             return None;
         }
         let first_line = self.script.split_inclusive('\n').next().unwrap_or_default();

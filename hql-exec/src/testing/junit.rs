@@ -34,7 +34,8 @@ pub fn write_junit(cases: &[Case], out: impl io::Write) -> io::Result<()> {
     let failures = cases.iter().filter(|case| !case.passed()).count() - errors;
     let [tests, failures, errors] = [cases.len(), failures, errors].map(|count| count.to_string());
     let time = seconds(cases.iter().map(|case| case.time).sum());
-    let totals = [("name", "hql"), ("tests", &tests), ("failures", &failures), ("errors", &errors), ("time", &time)];
+    let totals =
+        [("name", "hql"), ("tests", &tests), ("failures", &failures), ("errors", &errors), ("time", &time)];
 
     let mut xml = Writer::new_with_indent(out, b' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
@@ -49,7 +50,8 @@ fn write_case(case: &Case, xml: &mut Writer<impl io::Write>) -> io::Result<()> {
     let (path, time) = (legible(&case.path.display().to_string()), seconds(case.time));
     let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
     let element = xml.create_element("testcase");
-    let element = element.with_attributes([("name", &*path), ("classname", folder), ("file", &path), ("time", &time)]);
+    let element =
+        element.with_attributes([("name", &*path), ("classname", folder), ("file", &path), ("time", &time)]);
     let (tag, message, text) = match &case.outcome {
         Ok(report) => match report.mismatches.first() {
             Some(first) => ("failure", format!("{} did not do as expected", first.place), report.to_string()),
@@ -70,6 +72,7 @@ fn seconds(time: Duration) -> String {
 
 /// XML has no way to write most control characters, and Hive's rows are full of them.
 fn legible(text: &str) -> String {
-    let is_forbidden = |c: char| (c < ' ' && !matches!(c, '\t' | '\n')) || matches!(c, '\u{fffe}' | '\u{ffff}');
+    let is_forbidden =
+        |c: char| (c < ' ' && !matches!(c, '\t' | '\n')) || matches!(c, '\u{fffe}' | '\u{ffff}');
     text.chars().map(|c| if is_forbidden(c) { c.escape_unicode().to_string() } else { c.into() }).collect()
 }

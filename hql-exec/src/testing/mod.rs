@@ -155,7 +155,8 @@ fn run_with(
         changes.take_if(|_| !comparison.fails_as_expected());
         let mut difference = comparison.row_difference();
         if let Some(changes) = changes.as_mut().filter(|_| !difference.is_empty())
-            && let Some(new) = passage.rewrite(&comparison.rows, &comparison.updated_rows(), |row| spell(&session, row))
+            && let Some(new) =
+                passage.rewrite(&comparison.rows, &comparison.updated_rows(), |row| spell(&session, row))
         {
             changes.extend(new);
             difference.clear();

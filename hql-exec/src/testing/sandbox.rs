@@ -64,7 +64,9 @@ impl Sandbox {
             copied.bytes += size;
             if copied.locations.len() > MOST_FILES || copied.bytes > MOST_BYTES {
                 let limits = format!("{MOST_FILES} files and {} GB", MOST_BYTES >> 30);
-                return Err(Error::execution(format!("With {pattern}, the test's fixtures are over {limits}")));
+                return Err(Error::execution(format!(
+                    "With {pattern}, the test's fixtures are over {limits}"
+                )));
             }
             let copy = self.place(location.clone());
             if is_folder {
@@ -92,7 +94,8 @@ impl Session {
         if let Some(sandbox) = &self.sandbox {
             let real = self.real_path(text, kind)?;
             let is_mounted = sandbox.mounted.iter().any(|folder| real.starts_with(folder));
-            if real.scheme().is_none() && (kind == PathKind::Local || is_mounted || self.is_beside_script(text, &real))
+            if real.scheme().is_none()
+                && (kind == PathKind::Local || is_mounted || self.is_beside_script(text, &real))
             {
                 sandbox.copy_in(self.store(), &real)?;
             }

@@ -26,7 +26,10 @@ fn every_error_has_its_place_and_none_follows_from_another() {
         ("select nope from pair;\nselect 1 from missing;\nselec 1", "2:8 3:15 4:1"),
         ("select aa, upperr(b), p.bb from pair p where cc > 1", "2:8 2:12 2:25 2:46"),
         ("select explode(x) from (select typo as x from pair) t", "2:32"),
-        ("create table t as select typo from pair;\nselect * from t;\ncreate view v as select * from t;\nselect * from v", "2:26"),
+        (
+            "create table t as select typo from pair;\nselect * from t;\ncreate view v as select * from t;\nselect * from v",
+            "2:26",
+        ),
         ("create table t (a intt);\ninsert into t values (1)", "2:19"),
         ("set hivevar:long=1234567890 + 1;\nselect ${long}, 'é', typo", "3:22"),
         ("drop table pair;\nselect a from pair", "3:15"),
@@ -52,7 +55,9 @@ fn partitions_that_the_script_makes_are_there() {
         "load data inpath '/later' into table orders partition (day = '2024-01-01')",
         "msck repair table orders",
     ] {
-        let report = check(&format!("{making}; analyze table orders partition (day = '2024-01-01') compute statistics"));
+        let report = check(&format!(
+            "{making}; analyze table orders partition (day = '2024-01-01') compute statistics"
+        ));
         assert!(report.passed(), "{making}\n{report}");
     }
 }
@@ -66,19 +71,28 @@ fn traps_are_warned_of_once() {
         ("select 1 from orders o left join pair on o.day = '2024-01-01'", "2:15 no-partition-filter"),
         ("insert into pair select b, a from pair", "2:25 swapped-columns"),
         ("insert into pair (b, a) select * from pair", "2:25 swapped-columns"),
-        ("merge into customers c using customers s on c.id = s.id\nwhen not matched then insert values (s.ref, s.name, s.id)", "3:38 swapped-columns"),
+        (
+            "merge into customers c using customers s on c.id = s.id\nwhen not matched then insert values (s.ref, s.name, s.id)",
+            "3:38 swapped-columns",
+        ),
         ("insert into pair select 1, count(*) from pair", "2:28 lossy-cast"),
         ("insert into pair values (1, 2.5)", "2:29 lossy-cast"),
         ("insert into pair select 1, 'x'", "2:28 lossy-cast"),
         ("update customers set name = 'too long'", "2:29 lossy-cast"),
         ("select 1 from orders where day = '2024-01-01' and id = code", "2:51 lossy-cast"),
         ("select 1 from pair where a not in (select ref from customers)", "2:26 nullable-not-in"),
-        ("select 1 from pair where a not in (select c.id from pair left join customers c on c.id = b)", "2:26 nullable-not-in"),
+        (
+            "select 1 from pair where a not in (select c.id from pair left join customers c on c.id = b)",
+            "2:26 nullable-not-in",
+        ),
         ("select 1 from pair where a not in (1, null)", "2:26 nullable-not-in"),
         ("undrop table gone;\nselect * from gone", "2:1 unchecked"),
     ] {
         let report = check(statements);
-        let found = report.warnings.iter().map(|(kind, it)| format!("{}:{} {}", it.place.line, it.place.column, kind.name()));
+        let found = report
+            .warnings
+            .iter()
+            .map(|(kind, it)| format!("{}:{} {}", it.place.line, it.place.column, kind.name()));
         assert!(report.passed(), "{report}");
         assert_eq!(Vec::from_iter(found), [expected], "{statements}\n{report}");
     }
@@ -162,11 +176,17 @@ fn what_runs_has_no_error() {
         let ends = pieces.iter().skip(1).map(|next| next.offset).chain([text.len()]);
         let passages = pieces.iter().zip(ends).map(|(piece, end)| &text[piece.offset..end]);
         let sound = String::from_iter(passages.filter(|passage| !passage.contains("--> FAILED")));
-        let report = check_text(&format!("set hivevar:tmp=/tmp; set hivevar:dir={};{sound}", path.parent().unwrap().display()));
+        let report = check_text(&format!(
+            "set hivevar:tmp=/tmp; set hivevar:dir={};{sound}",
+            path.parent().unwrap().display()
+        ));
         statements += report.statements;
         // What a script makes of the files that it writes is unknown.
-        if !text.contains("avro.schema.url") && report.warnings.iter().all(|(kind, _)| *kind != check::WarningKind::Unchecked) {
-            false_alarms.extend(report.errors.iter().map(|error| format!("{}: {}", path.display(), error.message)));
+        if !text.contains("avro.schema.url")
+            && report.warnings.iter().all(|(kind, _)| *kind != check::WarningKind::Unchecked)
+        {
+            false_alarms
+                .extend(report.errors.iter().map(|error| format!("{}: {}", path.display(), error.message)));
         }
     }
     assert!(statements > 1000 && false_alarms.is_empty(), "{false_alarms:#?}");

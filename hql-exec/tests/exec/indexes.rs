@@ -39,7 +39,10 @@ impl Warehouse {
     }
 
     fn run(&mut self, sql: &str) {
-        self.session.execute(sql).and_then(|output| output.discard()).unwrap_or_else(|error| panic!("{sql}: {error}"));
+        self.session
+            .execute(sql)
+            .and_then(|output| output.discard())
+            .unwrap_or_else(|error| panic!("{sql}: {error}"));
     }
 
     /// The rows, and the bytes of the table that the scan set out to read.
@@ -116,7 +119,11 @@ type Spelling = fn(i32) -> String;
 const COLUMNS: [(&str, Spelling); 5] = [
     ("k", |n| n.to_string()),
     ("s", |n| format!("a long prefix that all share, {n}")[n.rem_euclid(2) as usize * 28..].replace(',', "")),
-    ("x", |n| ["NaN", "-NaN", "-0.0", "0"].get(n.rem_euclid(200) as usize).map_or(format!("{n}.5"), |it| it.to_string())),
+    ("x", |n| {
+        ["NaN", "-NaN", "-0.0", "0"]
+            .get(n.rem_euclid(200) as usize)
+            .map_or(format!("{n}.5"), |it| it.to_string())
+    }),
     ("m", |n| format!("{n}.25")),
     ("d", |n| format!("{}-03-01", 2500 + n)),
 ];
@@ -138,7 +145,8 @@ fn random_text(random: &mut StdRng) -> String {
         text += &"-".repeat(random.random_range(0..12_000));
         // Now and then a line ends at the very edge of a block.
         if random.random_range(0..20) == 0 {
-            text += &"-".repeat((text.len() + 3).next_multiple_of(64 << 10) - text.len() - random.random_range(0..3));
+            text += &"-"
+                .repeat((text.len() + 3).next_multiple_of(64 << 10) - text.len() - random.random_range(0..3));
         }
         text += end;
     }
@@ -179,13 +187,17 @@ fn answers_are_the_same_with_and_without_an_index_as_files_change() {
         warehouse.run("alter table t add partition (p = 0) partition (p = 1)");
         warehouse.run("create index i on table t (k, s, x, m, d) as 'COMPACT' with deferred rebuild");
         for step in 0..12 {
-            let path = warehouse.path(&format!("t/p={}/{}", random.random_range(0..2), random.random_range(0..2)));
+            let path =
+                warehouse.path(&format!("t/p={}/{}", random.random_range(0..2), random.random_range(0..2)));
             let old = fs::read_to_string(&path).unwrap_or_default();
             match random.random_range(0..9) {
                 0 => fs::write(&path, old + random_text(random).trim_start_matches('\u{feff}')).unwrap(),
                 1 => fs::write(&path, old.replace('1', "2")).unwrap(),
                 2 => drop(fs::rename(&path, warehouse.path("t/p=0/0"))),
-                3 => warehouse.run(&format!("alter table t set tblproperties ('skip.header.line.count'='{}')", step % 3)),
+                3 => warehouse.run(&format!(
+                    "alter table t set tblproperties ('skip.header.line.count'='{}')",
+                    step % 3
+                )),
                 4 => warehouse.run("insert overwrite table t partition (p) select * from t where k % 3 <> 0"),
                 _ => fs::write(&path, random_text(random)).unwrap(),
             }
@@ -195,7 +207,10 @@ fn answers_are_the_same_with_and_without_an_index_as_files_change() {
                 _ => warehouse.run("alter index i on t rebuild"),
             }
             for _ in 0..4 {
-                let sql = format!("select *, block__offset__inside__file from t where {}", random_filter(random, 2));
+                let sql = format!(
+                    "select *, block__offset__inside__file from t where {}",
+                    random_filter(random, 2)
+                );
                 let [with, without] = ["true", "false"].map(|is_used| {
                     warehouse.session.set("hive.optimize.index.filter", is_used).unwrap();
                     warehouse.query(&sql)
@@ -205,5 +220,8 @@ fn answers_are_the_same_with_and_without_an_index_as_files_change() {
             }
         }
     }
-    assert!(read_with < read_without * 4 / 5, "the index was hardly used: {read_with} of {read_without} bytes");
+    assert!(
+        read_with < read_without * 4 / 5,
+        "the index was hardly used: {read_with} of {read_without} bytes"
+    );
 }

@@ -1,7 +1,7 @@
 //! Tests of the library that a script cannot express.
 
-mod confinement;
 mod check;
+mod confinement;
 mod definitions;
 mod differential;
 mod inspect;

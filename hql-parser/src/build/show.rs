@@ -19,7 +19,9 @@ pub(super) fn show(node: Node) -> Result<Show> {
         Rule::show_columns => {
             Show::Columns { table: table_in(&node, database)?, pattern, sorted: node.has(Rule::SORTED) }
         }
-        Rule::show_indexes => Show::Indexes { table: table_in(&node, database)?, formatted: node.has(Rule::FORMATTED) },
+        Rule::show_indexes => {
+            Show::Indexes { table: table_in(&node, database)?, formatted: node.has(Rule::FORMATTED) }
+        }
         Rule::show_functions => Show::Functions { pattern },
         Rule::show_partitions => Show::Partitions {
             table: node.object_name()?,

@@ -38,7 +38,9 @@ pub(crate) fn statement(node: Node) -> Result<Statement> {
         Rule::truncate => Truncate(truncate(node)?),
         Rule::analyze => Analyze(analyze(node)?),
         Rule::repair => Repair(repair(node)?),
-        Rule::create_index | Rule::alter_index | Rule::drop_index => Index(Box::new(index::index_statement(node)?)),
+        Rule::create_index | Rule::alter_index | Rule::drop_index => {
+            Index(Box::new(index::index_statement(node)?))
+        }
 
         Rule::undrop if node.has(Rule::TABLE) => UndropTable(node.object_name()?),
         Rule::undrop => UndropDatabase(node.ident()?),

@@ -285,7 +285,8 @@ impl Store {
     /// Makes the contents of these files, and the names in these folders, survive a power cut.
     /// Those that are missing are skipped.
     pub fn sync<'a>(&self, locations: impl IntoIterator<Item = &'a Location>) -> Result<()> {
-        let mut locations: Vec<_> = locations.into_iter().filter(|location| !location.is_remote() && !self.skips_syncs).collect();
+        let mut locations: Vec<_> =
+            locations.into_iter().filter(|location| !location.is_remote() && !self.skips_syncs).collect();
         locations.iter().try_for_each(|location| self.announce("sync", location))?;
         if locations.len() > FILES_AT_ONCE {
             locations = self.sync_volumes(locations)?;
