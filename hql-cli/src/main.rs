@@ -2,8 +2,8 @@
 
 mod arguments;
 mod batch;
-mod cluster_command;
 mod check_command;
+mod cluster_command;
 mod console;
 mod format;
 mod interrupt;

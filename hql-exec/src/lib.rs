@@ -32,8 +32,8 @@
 //! they give with the script's own comments. [`check`] stops after the second step.
 
 mod binder;
-pub mod cluster;
 pub mod check;
+pub mod cluster;
 mod commands;
 mod commit;
 mod dfs;
@@ -41,8 +41,8 @@ mod engine;
 mod error;
 mod explain;
 mod guards;
-pub mod inspect;
 mod index;
+pub mod inspect;
 mod load;
 mod memory;
 mod modify;

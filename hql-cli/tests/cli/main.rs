@@ -1,8 +1,8 @@
 //! Tests of the `hql` program, run as a user runs it.
 
 mod browser;
-mod cluster;
 mod check_command;
+mod cluster;
 mod crowd;
 mod dfs;
 mod flags;
