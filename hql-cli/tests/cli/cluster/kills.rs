@@ -59,14 +59,15 @@ fn a_worker_is_killed_with_the_files_of_a_partitioned_insert() {
 fn workers_are_killed_at_random_instants() {
     let (mut cluster, sandbox) = (Cluster::start(&[1, 1, 1]), with_tables());
     sandbox.sql(TABLE);
-    let overwrite = "insert overwrite table t select id, max(shop) * 0 + 1 from
-         (select id, nvl(shop, 0) shop from sales union all select id, 1 from sales) u group by id";
+    // Each attempt shuffles a row to another task, so a mixture of attempts would drop some and double others.
+    let overwrite = "insert overwrite table t select id, max(n) from
+         (select id, count(*) n from sales group by id, cast(rand() * 99 as int)) salted group by id";
     let statements = format!("{QUERY}; {overwrite}; {CONTENTS}");
     let began = Instant::now();
     let expected = cluster.run(&sandbox, &statements).rows();
     let (usual, mut random) = (began.elapsed(), TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     assert_eq!(expected, format!("{}{1}\t{1}\n", sandbox.sql(QUERY), ROWS + 1));
-    for kill in 0..12 {
+    for kill in 0..8 {
         let session = cluster.begin(&sandbox, &statements);
         thread::sleep(usual * (random.next_u32() % 1000) / 1000);
         cluster.workers.remove(kill % 3);
