@@ -32,12 +32,16 @@ use crate::plan::require_function;
 const ROW_ID_BITS: u32 = 44;
 
 impl Packer {
+    pub(super) fn value(&self, value: ScalarValue) -> Result<Item> {
+        self.expr(&lit(value))
+    }
+
     /// Writes the place of a function's recipe, if it has one.
     fn recipe(&self, address: usize, recipe: Option<Recipe>, out: &mut Vec<u8>) -> Result<()> {
         let Some(recipe) = recipe else { return Ok(()) };
         let item = self.function(address, || {
             let constant =
-                |value: &Option<ScalarValue>| value.clone().map(|value| self.expr(&lit(value))).transpose();
+                |value: &Option<ScalarValue>| value.clone().map(|value| self.value(value)).transpose();
             let constants = recipe.constants.iter().map(constant).collect::<Result<Vec<_>>>()?;
             self.json(&(recipe, constants))
         })?;
@@ -83,12 +87,14 @@ impl PhysicalExtensionCodec for Packer {
 }
 
 impl Unpacker {
+    pub(super) fn value(&self, item: Item) -> Result<ScalarValue> {
+        let literal = self.expr(item, &Schema::empty())?;
+        Ok(literal.downcast_ref::<Literal>().ok_or_else(|| damaged("no constant"))?.value().clone())
+    }
+
     fn recipe(&self, item: Item) -> Result<Recipe> {
         let (mut recipe, constants): (Recipe, Vec<Option<Item>>) = self.json(item)?;
-        let value = |item| -> Result<_> {
-            let literal = self.expr(item, &Schema::empty())?;
-            Ok(literal.downcast_ref::<Literal>().ok_or_else(|| damaged("no constant"))?.value().clone())
-        };
+        let value = |item| self.value(item);
         recipe.constants =
             constants.into_iter().map(|item| item.map(value).transpose()).collect::<Result<_>>()?;
         Ok(recipe)

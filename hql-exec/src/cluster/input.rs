@@ -111,8 +111,8 @@ pub(super) struct PackedInput {
     /// Each key with whether it descends and whether NULLs come first.
     orderings: Vec<Vec<(Item, bool, bool)>>,
     equals: Vec<Vec<Item>>,
-    /// Each with whether it is the same in all partitions.
-    constants: Vec<(Item, bool)>,
+    /// Each with whether it is the same in all partitions, and its value if that is known.
+    constants: Vec<(Item, bool, Option<Item>)>,
     /// Columns that tell the rows apart, with whether they are never NULL.
     unique: Vec<(Vec<usize>, bool)>,
 }
@@ -123,8 +123,12 @@ impl PackedInput {
         let key = |key: &PhysicalSortExpr| {
             Ok((packer.expr(&key.expr)?, key.options.descending, key.options.nulls_first))
         };
-        let constant = |constant: ConstExpr| {
-            Ok((packer.expr(&constant.expr)?, constant.across_partitions != AcrossPartitions::Heterogeneous))
+        let constant = |ConstExpr { expr, across_partitions }| {
+            let (is_uniform, value) = match across_partitions {
+                AcrossPartitions::Heterogeneous => (false, None),
+                AcrossPartitions::Uniform(value) => (true, value),
+            };
+            Ok((packer.expr(&expr)?, is_uniform, value.map(|value| packer.value(value)).transpose()?))
         };
         let unique = |constraint: &Constraint| match constraint.clone() {
             Constraint::PrimaryKey(columns) => (columns, true),
@@ -162,9 +166,10 @@ impl PackedInput {
                 known.add_equal_conditions(pair[0].clone(), pair[1].clone())?;
             }
         }
-        for (constant, is_uniform) in self.constants {
+        for (constant, is_uniform, value) in self.constants {
+            let value = value.map(|value| unpacker.value(value)).transpose()?;
             let across =
-                if is_uniform { AcrossPartitions::Uniform(None) } else { AcrossPartitions::Heterogeneous };
+                if is_uniform { AcrossPartitions::Uniform(value) } else { AcrossPartitions::Heterogeneous };
             known.add_constants([ConstExpr::new(unpacker.expr(constant, &schema)?, across)])?;
         }
         let key = |(expr, descending, nulls_first)| {

@@ -13,7 +13,7 @@ use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode, Tr
 use datafusion::datasource::physical_plan::FileScanConfig;
 use datafusion::datasource::source::DataSourceExec;
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
-use datafusion::physical_expr::{EquivalenceProperties, PhysicalExpr};
+use datafusion::physical_expr::PhysicalExpr;
 use datafusion::physical_plan::coalesce_partitions::CoalescePartitionsExec;
 use datafusion::physical_plan::coop::CooperativeExec;
 use datafusion::physical_plan::execution_plan::replace_children_if_necessary;
@@ -24,7 +24,7 @@ use datafusion::physical_plan::stream::{RecordBatchReceiverStream, RecordBatchSt
 use datafusion::physical_plan::union::UnionExec;
 use datafusion::physical_plan::unnest::UnnestExec;
 use datafusion::physical_plan::{
-    DisplayAs, DisplayFormatType, ExecutionPlan, ExecutionPlanProperties, Partitioning, PlanProperties,
+    DisplayAs, DisplayFormatType, ExecutionPlan, ExecutionPlanProperties, PlanProperties,
 };
 use futures::{StreamExt, stream};
 
@@ -124,11 +124,9 @@ pub(crate) struct InOrderExec {
 
 impl InOrderExec {
     pub fn new(input: Plan, threads: usize) -> Self {
-        let (equivalences, one) =
-            (EquivalenceProperties::new(input.schema()), Partitioning::UnknownPartitioning(1));
-        let properties =
-            PlanProperties::new(equivalences, one, input.pipeline_behavior(), input.boundedness());
-        Self { input, threads, properties: Arc::new(properties) }
+        // The planner may have left out a sort for what it knew of the merge that this replaces.
+        let properties = CoalescePartitionsExec::new(input.clone()).properties().clone();
+        Self { input, threads, properties }
     }
 }
 

@@ -36,6 +36,8 @@ const QUERIES: &[&str] = &[
      join (select shop, avg(amount) a from sales group by shop) s on shop = t.id where a > 0",
     "select id, lag(note, 2) over (partition by shop order by id), lead(id) over (partition by shop order by id desc),
      last_value(nullif(id % 3, 0), true) over (partition by shop order by id) from sales order by 1 limit 900",
+    "select sum(a + b + c) from (select row_number() over () a, row_number() over (partition by shop) b,
+     row_number() over (order by 2) c from sales) numbered",
     "select count(*), sum(n) from (select id n from sales union all select id from shops union all select 5) u",
     "with drawn as (select id, rand() r from sales) select count(*) from drawn a join drawn b on a.id = b.id and a.r = b.r",
     "select count(*) from (select id from sales limit 10) few join shops on few.id < shops.id",
