@@ -1,6 +1,7 @@
 //! The flags: the Hive CLI's, Beeline's output formats, and hql's own.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 use hql_exec::{Mount, Options, Result, Settings};
@@ -92,6 +93,19 @@ pub enum Command {
     Dfs {
         #[arg(value_name = "ARGUMENT", allow_hyphen_values = true, trailing_var_arg = true)]
         words: Vec<String>,
+    },
+    /// Make a typed table of CSV, TSV, JSON, Parquet, ORC or Avro files
+    Import(Box<crate::import_command::Import>),
+    /// Adopt the tables of a Hive Metastore
+    #[command(subcommand)]
+    Catalog(crate::catalog_command::Catalog),
+    /// Print a shell's script for completing hql's flags
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man {
+        /// Write it to this folder instead, with a page for each command
+        #[arg(long = "into", value_name = "DIR")]
+        folder: Option<PathBuf>,
     },
 }
 

@@ -111,6 +111,28 @@ impl Console {
         }
     }
 
+    /// Runs a command that is no statement, under the progress bar and Ctrl-C, in the database that the flags name.
+    pub fn run<T>(
+        &mut self,
+        session: &mut Session,
+        arguments: &Arguments,
+        work: impl FnOnce(&mut Session, &mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if let Some(database) = &arguments.database {
+            session.execute(&format!("USE {}", hql_parser::quote_name(database)))?;
+        }
+        self.verbose = false;
+        self.starting(session, "");
+        let outcome = work(session, self);
+        self.end_statement();
+        outcome
+    }
+
+    /// Prints a command's own words.
+    pub fn say(&mut self, text: &str) -> Result<()> {
+        self.write(text.as_bytes()).map(drop)
+    }
+
     fn end_statement(&mut self) {
         self.meter = None;
         interrupt::statement_ends();

@@ -2,11 +2,14 @@
 
 mod arguments;
 mod batch;
+mod catalog_command;
 mod check_command;
 mod cluster_command;
 mod console;
 mod format;
+mod import_command;
 mod interrupt;
+mod manual;
 mod meter;
 mod serve_command;
 mod shell;
@@ -58,6 +61,10 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         Some(Command::Passwd(passwd)) => passwd.run(),
         Some(Command::Cluster(cluster)) => cluster.run(&arguments.cluster, &options),
         Some(Command::Dfs { words }) => run_dfs(&Session::with_options(options)?, arguments, words),
+        Some(Command::Import(import)) => import.run(Session::with_options(options)?, arguments),
+        Some(Command::Catalog(catalog)) => catalog.run(Session::with_options(options)?, arguments),
+        Some(Command::Completions { shell }) => manual::completions(*shell),
+        Some(Command::Man { folder }) => manual::man(folder.as_deref()),
         None => run_statements(Session::with_options(options)?, arguments),
     }
 }

@@ -41,6 +41,7 @@ mod engine;
 mod error;
 mod explain;
 mod guards;
+pub mod import;
 mod index;
 pub mod inspect;
 mod load;
@@ -60,6 +61,7 @@ pub mod testing;
 mod transform;
 mod write;
 
+pub use commands::adopt;
 pub use error::{Error, Result};
 pub use hql_catalog::CatalogUrl;
 pub use hql_parser::{Column, HiveType};

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use arrow::array::{ArrayRef, ListArray, MapArray, StructArray};
+use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::datatypes::{DataType, Field, Fields, Schema, SchemaRef};
+use arrow::error::ArrowError;
 use hql_parser::{Column, HiveType};
 
 /// Seconds, to the nanosecond: the type of timestamps (since the epoch) and of day-time intervals.
@@ -52,6 +55,31 @@ pub fn arrow_field(name: &str, data_type: &HiveType) -> Field {
 /// The Arrow schema of some columns.
 pub fn arrow_schema(columns: &[Column]) -> SchemaRef {
     Arc::new(Schema::new(fields(columns)))
+}
+
+/// An array of a nested type, from its parts. Lists and maps have `offsets`, and a union's tags come first.
+pub fn nested_array(
+    data_type: &HiveType,
+    offsets: Option<OffsetBuffer<i32>>,
+    mut parts: Vec<ArrayRef>,
+    nulls: Option<NullBuffer>,
+    rows: usize,
+) -> Result<ArrayRef, ArrowError> {
+    Ok(match (arrow_type(data_type), offsets) {
+        (DataType::List(item), Some(offsets)) if parts.len() == 1 => {
+            Arc::new(ListArray::try_new(item, offsets, parts.remove(0), nulls)?)
+        }
+        (DataType::Map(entry, _), Some(offsets)) => {
+            let pair =
+                if let DataType::Struct(pair) = entry.data_type() { pair.clone() } else { Fields::empty() };
+            let entries = StructArray::try_new(pair, parts, None)?;
+            Arc::new(MapArray::try_new(entry, offsets, entries, nulls, false)?)
+        }
+        (DataType::Struct(fields), _) => {
+            Arc::new(StructArray::try_new_with_length(fields, parts, nulls, rows)?)
+        }
+        _ => return Err(ArrowError::InvalidArgumentError("a nested value lacks its parts".into())),
+    })
 }
 
 fn fields(columns: &[Column]) -> Fields {

@@ -8,6 +8,7 @@ mod expr;
 mod from;
 mod grouping;
 mod grouping_sets;
+mod imported;
 mod insert;
 mod join;
 mod lateral;

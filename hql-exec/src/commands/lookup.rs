@@ -123,7 +123,7 @@ impl Session {
     }
 
     /// The shortest way to record that the partition with these values is in `folder`.
-    pub(super) fn place_partition(
+    pub(crate) fn place_partition(
         &self,
         table: &Table,
         values: &[String],

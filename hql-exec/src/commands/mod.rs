@@ -2,6 +2,7 @@
 //!
 //! Each checks everything first, with no side effect, and then hands one `Change` to the commit path.
 
+pub mod adopt;
 mod alter;
 mod analyze;
 mod avro;
@@ -26,7 +27,7 @@ use hql_parser::ast::Statement;
 use crate::{Error, Output, Result, Session};
 pub(crate) use columns::find_column;
 pub(crate) use partition_spec::partition_name;
-pub(crate) use show::quoted_string;
+pub(crate) use show::{quoted_string, type_text};
 pub(crate) use storage::{is_csv, resolve_format};
 
 impl Session {

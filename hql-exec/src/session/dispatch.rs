@@ -137,16 +137,39 @@ impl Session {
 
     /// Runs a statement that [`Self::prepare`] gave.
     pub(crate) fn run(&mut self, statement: &Statement) -> Result<Output> {
+        self.run_with(statement, |session| session.dispatch(statement))
+    }
+
+    fn run_with(
+        &mut self,
+        statement: &Statement,
+        work: impl FnOnce(&mut Self) -> Result<Output>,
+    ) -> Result<Output> {
         self.cancellation.check()?;
         self.check_statement(statement)?;
         self.catalog.reconnect()?;
         let ending = EndOfStatement(self.warnings.clone());
-        match guarded(|| self.with_locks(statement, |session| session.dispatch(statement)))
-            .map_err(suggest_mount)?
-        {
+        match guarded(|| self.with_locks(statement, work)).map_err(suggest_mount)? {
             Output::Rows(rows) => Ok(rows.in_zone(self.zone().clone()).holding(ending).into()),
             output => Ok(output),
         }
+    }
+
+    /// Does `work` in the stead of a statement, with the locks that it would hold.
+    pub(crate) fn run_instead<T>(
+        &mut self,
+        sql: &str,
+        work: impl FnOnce(&mut Self, &Statement) -> Result<T>,
+    ) -> Result<T> {
+        let statement = self.prepare(&Expanded { text: sql.into(), undefined: Vec::new() });
+        let statement = statement.map_err(Error::without_span)?;
+        let mut outcome = None;
+        let run = |session: &mut Self| {
+            outcome = Some(work(session, &statement)?);
+            Ok(Output::Done)
+        };
+        self.run_with(&statement, run).map_err(Error::without_span)?;
+        outcome.ok_or_else(|| Error::internal("work that was not done"))
     }
 
     pub(crate) fn dispatch(&mut self, statement: &Statement) -> Result<Output> {

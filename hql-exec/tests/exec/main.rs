@@ -4,6 +4,7 @@ mod check;
 mod confinement;
 mod definitions;
 mod differential;
+mod import;
 mod indexes;
 mod inspect;
 mod library;

@@ -43,7 +43,8 @@ impl HadoopCodec {
         }
     }
 
-    pub(crate) fn name(self) -> &'static str {
+    /// The name that people use.
+    pub fn name(self) -> &'static str {
         self.names()[0]
     }
 
@@ -64,7 +65,7 @@ impl HadoopCodec {
     }
 
     /// How a text file is compressed. As in Hadoop, its name alone says.
-    pub(crate) fn of_file(path: &str) -> Result<Option<Self>> {
+    pub fn of_file(path: &str) -> Result<Option<Self>> {
         match UNSUPPORTED.iter().find(|(suffix, _)| path.ends_with(suffix)) {
             Some((_, name)) => {
                 Err(Error::unsupported(format!("Text compressed with {name}, such as {path},")))
@@ -73,10 +74,8 @@ impl HadoopCodec {
         }
     }
 
-    pub(crate) fn decoder<'a>(
-        self,
-        bytes: impl BufRead + Send + 'a,
-    ) -> io::Result<Box<dyn Read + Send + 'a>> {
+    /// Decompresses a stream.
+    pub fn decoder<'a>(self, bytes: impl BufRead + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
         Ok(match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(bytes)),
             Self::Deflate => Box::new(flate2::bufread::ZlibDecoder::new(bytes)),

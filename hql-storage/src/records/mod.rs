@@ -28,6 +28,7 @@ use crate::text::shared::{Input, Preamble, Reporter};
 use crate::{Batches, Error, Fit, HadoopCodec, Result, Sample, ScanSpec, Source, Split};
 
 pub use options::RecordFormat;
+pub use serdes::JsonText;
 
 /// How many bytes of a binary file are read to guess its number of rows.
 const SAMPLE: i64 = 64 << 10;

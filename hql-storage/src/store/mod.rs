@@ -13,7 +13,7 @@ use std::time::SystemTime;
 
 use self::local::LocalFiles;
 use self::remote::Remotes;
-pub(crate) use self::remote::concurrently;
+pub use self::remote::concurrently;
 pub use self::version::Version;
 use crate::{Error, Location, Properties, Result, Source};
 

@@ -3,19 +3,18 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, Decimal128Array, ListArray, MapArray, StringViewArray, StringViewBuilder,
-    StructArray, new_null_array,
+    Array, ArrayRef, AsArray, Decimal128Array, StringViewArray, StringViewBuilder, new_null_array,
 };
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::compute::cast;
-use arrow::datatypes::{DataType, Date32Type, Decimal128Type, Fields};
+use arrow::datatypes::{DataType, Date32Type, Decimal128Type};
 use hql_parser::{Column, HiveType};
 use jiff::tz::TimeZone;
 
 use super::calendar::local;
 use super::{Fault, strings};
 use crate::value::{Formatter, NANOS_PER_DAY, Style, local_to_instant, parse_array};
-use crate::{SECONDS, arrow_type};
+use crate::{SECONDS, arrow_type, nested_array};
 
 /// The conversions that every format allows; `None` for any other. What does not fit is NULL, as in Hive.
 pub(crate) fn convert_primitive(
@@ -140,27 +139,13 @@ fn each_time(times: &ArrayRef, change: impl Fn(i128) -> Option<i128>) -> ArrayRe
     Arc::new(times.with_data_type(SECONDS))
 }
 
-/// An array of a nested type, from its parts. Lists and maps have `offsets`, and a union's tags come first.
+/// As [`nested_array`], for a file's parts.
 pub(crate) fn nest(
     data_type: &HiveType,
     offsets: Option<OffsetBuffer<i32>>,
-    mut parts: Vec<ArrayRef>,
+    parts: Vec<ArrayRef>,
     nulls: Option<NullBuffer>,
     rows: usize,
 ) -> Result<ArrayRef, Fault> {
-    Ok(match (arrow_type(data_type), offsets) {
-        (DataType::List(item), Some(offsets)) if parts.len() == 1 => {
-            Arc::new(ListArray::try_new(item, offsets, parts.remove(0), nulls)?)
-        }
-        (DataType::Map(entry, _), Some(offsets)) => {
-            let pair =
-                if let DataType::Struct(pair) = entry.data_type() { pair.clone() } else { Fields::empty() };
-            let entries = StructArray::try_new(pair, parts, None)?;
-            Arc::new(MapArray::try_new(entry, offsets, entries, nulls, false)?)
-        }
-        (DataType::Struct(fields), _) => {
-            Arc::new(StructArray::try_new_with_length(fields, parts, nulls, rows)?)
-        }
-        _ => return Err(Fault::damaged("a nested value lacks its parts")),
-    })
+    Ok(nested_array(data_type, offsets, parts, nulls, rows)?)
 }

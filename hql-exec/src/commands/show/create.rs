@@ -167,7 +167,7 @@ fn constraint_text(constraint: &Constraint) -> String {
 }
 
 /// A type as it is declared: unlike its display, with struct fields quoted.
-fn type_text(data_type: &HiveType) -> String {
+pub(crate) fn type_text(data_type: &HiveType) -> String {
     match data_type {
         HiveType::Array(item) => format!("array<{}>", type_text(item)),
         HiveType::Map(key, value) => format!("map<{},{}>", type_text(key), type_text(value)),

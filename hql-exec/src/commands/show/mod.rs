@@ -12,8 +12,8 @@ use regex::{Regex, RegexBuilder};
 use serde_json::json;
 
 use crate::{Error, Result, Rows, Session};
-pub(crate) use create::quoted_string;
 pub(super) use create::{escape_control, quoted_name};
+pub(crate) use create::{quoted_string, type_text};
 
 /// Hive's kinds of table, as `SHOW TABLES WHERE table_type = …` takes them.
 const TABLE_TYPES: &[&str] = &["MANAGED_TABLE", "EXTERNAL_TABLE", "VIRTUAL_VIEW", "MATERIALIZED_VIEW"];
@@ -154,7 +154,7 @@ fn matching(names: impl IntoIterator<Item = String>, pattern: Option<&str>) -> R
 }
 
 /// Hive 4 takes `%` and `_` as `LIKE` does; older scripts have `*`, `.` and `|`. All of them work.
-fn name_pattern(pattern: Option<&str>) -> Result<Regex> {
+pub(super) fn name_pattern(pattern: Option<&str>) -> Result<Regex> {
     let mut regex = String::new();
     let mut characters = pattern.unwrap_or("*").trim().chars().peekable();
     while let Some(character) = characters.next() {

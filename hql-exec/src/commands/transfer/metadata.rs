@@ -62,32 +62,37 @@ impl Metadata {
     pub fn from_json(text: &[u8]) -> Option<Self> {
         let all: Value = serde_json::from_slice(text).ok()?;
         let embedded = |text: &Value| serde_json::from_str::<Value>(text.as_str()?).ok();
-        let definition = embedded(&all["table"])?;
-        let definition = Record(&definition);
-        let Layout { columns, storage } = read_descriptor(definition.nested(7))?;
-        let mut table = Table {
-            name: TableName::new(definition.string(2)?, definition.string(1)?),
-            columns,
-            storage,
-            partition_keys: definition.list(8, read_column)?,
-            properties: definition.map(9)?,
-            ..Table::default()
-        };
-        table.properties.remove("EXTERNAL");
+        let mut table = read_table(Record(&embedded(&all["table"])?))?;
         if let Some(own) = all.get("hql") {
             table.constraints = serde_json::from_value(own["constraints"].clone()).ok()?;
             table.renames = serde_json::from_value(own["renames"].clone()).ok()?;
         }
-        let partition = |text: &Value| {
-            let partition = embedded(text)?;
-            let partition = Record(&partition);
-            let values = partition.strings(1).filter(|values| values.len() == table.partition_keys.len())?;
-            let layout = Some(read_descriptor(partition.nested(6))?.into());
-            Some(Partition { layout, properties: partition.map(7)?, ..Partition::new(values) })
-        };
+        let partition = |text: &Value| read_partition(Record(&embedded(text)?), &table);
         let partitions = all["partitions"].as_array()?.iter().map(partition).collect::<Option<_>>()?;
         Some(Self { table, partitions })
     }
+}
+
+/// Hive's `Table`, as a managed one with no location.
+pub(in crate::commands) fn read_table(definition: Record) -> Option<Table> {
+    let Layout { columns, storage } = read_descriptor(definition.nested(7))?;
+    let mut table = Table {
+        name: TableName::new(definition.string(2)?, definition.string(1)?),
+        columns,
+        storage,
+        partition_keys: definition.list(8, read_column)?,
+        properties: definition.map(9)?,
+        ..Table::default()
+    };
+    table.properties.remove("EXTERNAL");
+    Some(table)
+}
+
+/// Hive's `Partition`, with a layout of its own and no location.
+pub(in crate::commands) fn read_partition(partition: Record, table: &Table) -> Option<Partition> {
+    let values = partition.strings(1).filter(|values| values.len() == table.partition_keys.len())?;
+    let layout = Some(read_descriptor(partition.nested(6))?.into());
+    Some(Partition { layout, properties: partition.map(7)?, ..Partition::new(values) })
 }
 
 fn write_columns(columns: &[Column]) -> Value {
@@ -97,7 +102,7 @@ fn write_columns(columns: &[Column]) -> Value {
     list("rec", columns.iter().map(column))
 }
 
-fn read_column(column: &Value) -> Option<Column> {
+pub(in crate::commands) fn read_column(column: &Value) -> Option<Column> {
     let column = Record(column);
     let (name, data_type) = (column.string(1)?.to_lowercase(), column.string(2)?.parse().ok()?);
     Some(Column { name, data_type, comment: column.string(3) })

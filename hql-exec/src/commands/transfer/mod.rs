@@ -2,8 +2,8 @@
 //! files as they are, in `data` or in a folder for each partition.
 
 mod import;
-mod metadata;
-mod thrift;
+pub(super) mod metadata;
+pub(super) mod thrift;
 
 use std::io::Write;
 

@@ -25,6 +25,7 @@ use crate::{InstructionSet, Result, ScanSpec, TextFormat};
 pub(super) use self::regex::LinePattern;
 pub(super) use csv::CsvDialect;
 pub(super) use json::JsonDialect;
+pub use json::JsonText;
 pub(super) use lazy_binary::is_stored_alike;
 pub(super) use serializer::Serializer;
 

@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use self::hdfs::Hdfs;
 use self::objects::{Kind, Objects};
-pub(crate) use self::waiting::concurrently;
+pub use self::waiting::concurrently;
 use super::FileSystem;
 use crate::{Location, Properties};
 

@@ -35,7 +35,7 @@ pub(super) fn blocking<T>(wait: impl FnOnce() -> T) -> T {
 }
 
 /// What `request` gives for each item, in order. After a failure it returns once none is still running.
-pub(crate) fn concurrently<T: Sync, R: Send, E: Send>(
+pub fn concurrently<T: Sync, R: Send, E: Send>(
     items: &[T],
     request: impl Fn(&T) -> Result<R, E> + Sync + Send,
 ) -> Result<Vec<R>, E> {

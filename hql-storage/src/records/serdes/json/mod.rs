@@ -4,6 +4,7 @@
 //! wants, and only those are converted.
 
 mod names;
+mod parts;
 mod read;
 mod syntax;
 mod write;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Properties;
 
+pub use parts::JsonText;
 pub(super) use read::Reader;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,157 @@
+//! Turns the metastore's structs into definitions over the same files, or says why there can be none.
+
+use hql_catalog::{Layout, Owner, Partition, Table, TableKind, TableName, View};
+use hql_parser::HiveType;
+
+use super::{Refusal, is_adopted, unfit};
+use crate::binder::Binder;
+use crate::commands::create_table::check_table;
+use crate::commands::transfer::metadata::{read_column, read_partition, read_table};
+use crate::commands::transfer::thrift::Record;
+use crate::commands::{partition_name, resolve_format};
+use crate::{PathKind, Session};
+
+/// The properties that let a `DROP` of an external table take its files, and that would turn it into a managed one.
+const OWNING: [&str; 3] = ["external.table.purge", "translated_to_external", "transactional"];
+
+/// The formats in which Spark writes what Hive's descriptor says. For any other the descriptor is a placeholder.
+const SPARK_PROVIDERS: [&str; 3] = ["hive", "parquet", "orc"];
+
+/// Whether one of Hive's `Table`s is a view.
+pub(super) fn is_view(definition: Record) -> bool {
+    definition.string(12).as_deref() == Some("VIRTUAL_VIEW")
+}
+
+impl Session {
+    pub(super) fn adopted_table(&self, name: &TableName, definition: Record) -> Result<Table, Refusal> {
+        check_kind(definition)?;
+        check_types(definition)?;
+        let table = read_table(definition).ok_or_else(|| unfit("it has no format of files"))?;
+        let mut table =
+            Table { name: name.clone(), kind: TableKind::External, ..with_history(table, definition) };
+        table.properties.retain(|key, _| !OWNING.contains(&key.to_lowercase().as_str()));
+        resolve_format(&table.storage, &table.properties)?;
+        // If a schema's file is out of reach, the columns that the metastore remembers will do until it is not.
+        self.adopt_avro_columns(&mut table)
+            .or_else(|error| if table.columns.is_empty() { Err(error) } else { Ok(()) })?;
+        check_table(&mut table)?;
+        let location = definition.nested(7).string(2).ok_or_else(|| unfit("it has no location"))?;
+        table.location = Some(self.stored_location(&self.resolve_path(&location, PathKind::Default)?));
+        Ok(table)
+    }
+
+    /// One that cannot be taken fails its table, which without it would give wrong answers.
+    pub(super) fn adopted_partition(&self, table: &Table, definition: Record) -> Result<Partition, Refusal> {
+        let mut partition = read_partition(definition, table)
+            .ok_or_else(|| unfit("a partition's definition is incomplete"))?;
+        for (value, key) in partition.values.iter_mut().zip(&table.partition_keys) {
+            *value = self.partition_value(key, value)?;
+        }
+        partition.layout.take_if(|layout| **layout == Layout::of(table));
+        if let Some(layout) = &partition.layout {
+            let name = partition_name(table, &partition.values);
+            resolve_format(&layout.storage, &table.properties)
+                .map_err(|error| unfit(format!("in {name}: {error}")))?;
+        }
+        if let Some(location) = definition.nested(6).string(2) {
+            partition.location = self.place_partition(
+                table,
+                &partition.values,
+                &self.resolve_path(&location, PathKind::Default)?,
+            )?;
+        }
+        Ok(Partition { created: definition.int(4).unwrap_or_default(), ..partition })
+    }
+
+    /// Hive's expanded text names every table and column in full, as they were when the view was made.
+    pub(super) fn adopted_view(
+        &mut self,
+        name: &TableName,
+        definition: Record,
+        uri: &str,
+    ) -> Result<Table, Refusal> {
+        check_types(definition)?;
+        let mut view = with_history(Table::new(name.clone(), Vec::new()), definition);
+        view.properties = definition.map(9).unwrap_or_default();
+        if view.flag("presto_view") {
+            return Err(unfit("it is a view of Trino or Presto"));
+        }
+        let text = definition.string(11).ok_or_else(|| unfit("it has no query"))?;
+        // Spark expands nothing, and notes the database instead.
+        let database = view.property("view.catalogAndNamespace.part.1").unwrap_or(&name.database).to_owned();
+        let current = self.database().to_owned();
+        self.set_database(&database);
+        let bound = hql_parser::parse_query(&text)
+            .map_err(Into::into)
+            .and_then(|query| Binder::new(self).bind_query(&query));
+        self.set_database(current);
+        let bound = bound?;
+        if let Some(table) = bound.reads.iter().find(|table| !is_adopted(table, uri) || table.name == *name) {
+            return Err(unfit(format!("it reads {}, which here is not the metastore's", table.name)));
+        }
+
+        view.columns = definition.nested(7).list(1, read_column).unwrap_or_default();
+        view.partition_keys = definition.list(8, read_column).unwrap_or_default();
+        if view.all_columns().count() != bound.columns.len() {
+            return Err(unfit("its query no longer has the view's columns"));
+        }
+        for (column, found) in view.columns.iter_mut().chain(&mut view.partition_keys).zip(&bound.columns) {
+            column.data_type = found.data_type.clone();
+        }
+        let query_columns = bound.columns.iter().map(|column| column.name.to_lowercase()).collect();
+        view.kind = TableKind::View(View { text, database, query_columns, quoting: None });
+        check_table(&mut view)?;
+        Ok(view)
+    }
+}
+
+fn with_history(table: Table, definition: Record) -> Table {
+    Table {
+        owner: definition.string(3).map(Owner::User),
+        created: definition.int(4).unwrap_or_default(),
+        ..table
+    }
+}
+
+/// Refuses the tables whose rows are not simply those of the files in their folders.
+fn check_kind(definition: Record) -> Result<(), Refusal> {
+    let table = Table { properties: definition.map(9).unwrap_or_default(), ..Table::default() };
+    let provider = table.property("spark.sql.sources.provider").map(str::to_lowercase);
+    let is_placeholder =
+        definition.nested(7).nested(7).string(2).is_some_and(|serde| serde.ends_with("LazySimpleSerDe"));
+    Err(unfit(match definition.string(12).as_deref() {
+        _ if table.flag("transactional") => {
+            "it is an ACID table, whose folders hold changes rather than rows".into()
+        }
+        _ if let Some(handler) = table.property("storage_handler") => {
+            format!("it has the storage handler {handler}")
+        }
+        _ if let Some(kind) =
+            table.property("table_type").filter(|kind| kind.eq_ignore_ascii_case("iceberg")) =>
+        {
+            format!("it is a table of the type {kind}")
+        }
+        _ if let Some(provider) = provider.filter(|name| {
+            !SPARK_PROVIDERS.contains(&name.as_str()) || (is_placeholder && name != "hive")
+        }) =>
+        {
+            format!("it is a {provider} table that only Spark has the definition of")
+        }
+        Some("MANAGED_TABLE" | "EXTERNAL_TABLE") | None => return Ok(()),
+        Some(kind) => format!("it is of the kind {kind}"),
+    }))
+}
+
+fn check_types(definition: Record) -> Result<(), Refusal> {
+    let column = |column| Record(column).string(1).zip(Record(column).string(2));
+    let columns = [definition.nested(7).list(1, column), definition.list(8, column)];
+    match columns
+        .into_iter()
+        .flatten()
+        .flatten()
+        .find(|(_, data_type)| data_type.parse::<HiveType>().is_err())
+    {
+        Some((name, data_type)) => Err(unfit(format!("its column {name} has the unknown type {data_type}"))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,208 @@
+//! Finds the files of an import, with the `key=value` folders that they are in, and what each holds.
+
+use std::collections::HashSet;
+use std::fs;
+use std::os::unix::fs::FileTypeExt;
+use std::sync::Arc;
+
+use hql_storage::{HadoopCodec, Location, PartitionSpec, Store, concurrently};
+
+use super::place::Place;
+use super::report::{Report, counted};
+use super::stream::{Encoding, Text};
+use super::text::layout::Layout;
+use super::typed::Typed;
+use super::{Action, ImportOptions};
+use crate::{Error, PathKind, Progress, Result, Session};
+
+/// Each of many files may have a title of its own.
+const MOST_NOTES: usize = 40;
+
+/// The folders of tables whose logs say which of their files count.
+const LOGS: [(&str, &str); 2] = [("_delta_log", "Delta Lake"), (".hoodie", "Hudi")];
+
+/// The keys of a file's folders, with their values.
+type Keys = Vec<(String, String)>;
+
+#[derive(Clone)]
+pub(super) struct File {
+    pub location: Location,
+    /// What messages call it.
+    pub path: Arc<str>,
+    pub size: u64,
+    pub keys: Keys,
+    pub content: Content,
+    pub codec: Option<HadoopCodec>,
+    pub encoding: Encoding,
+}
+
+#[derive(Clone)]
+pub(super) enum Content {
+    Delimited(Arc<Layout>),
+    Json,
+    Typed(Arc<Typed>),
+}
+
+impl File {
+    fn new(location: Location, path: &str, size: u64, keys: Keys) -> Self {
+        let encoding = Encoding(encoding_rs::UTF_8);
+        Self { location, path: path.into(), size, keys, content: Content::Json, codec: None, encoding }
+    }
+
+    pub fn layout(&self) -> Option<&Arc<Layout>> {
+        if let Content::Delimited(layout) = &self.content { Some(layout) } else { None }
+    }
+
+    pub fn text(&self, store: &Store, progress: Progress) -> Result<Text> {
+        Ok(Text::open(store, &self.location, self.codec, progress)?.decoded(self.encoding))
+    }
+
+    /// `index` is its place among the files.
+    pub fn first_line(&self, index: usize) -> Place {
+        Place { file: index, line: 1, path: self.path.clone() }
+    }
+
+    /// What to call its format.
+    pub fn format(&self) -> &'static str {
+        match &self.content {
+            Content::Delimited(_) => "delimited text",
+            Content::Json => "JSON",
+            Content::Typed(typed) => typed.name,
+        }
+    }
+
+    pub fn error(&self, what: impl std::fmt::Display) -> Error {
+        Error::execution(format!("{} {what}", self.path))
+    }
+
+    fn notes(&self) -> impl Iterator<Item = String> {
+        let codec = self.codec.map(|codec| format!("The compression is {}", codec.name()));
+        let encoding =
+            self.encoding.other_than_utf8().map(|encoding| format!("The encoding is {}", encoding.name()));
+        codec
+            .into_iter()
+            .chain(encoding)
+            .chain(self.layout().into_iter().flat_map(|layout| layout.notes.clone()))
+    }
+
+    /// Fails unless two files can be rows of one table.
+    fn check_like(&self, first: &Self) -> Result<()> {
+        let is_typed = |file: &Self| matches!(file.content, Content::Typed(_));
+        if self.format() != first.format() && !(is_typed(self) && is_typed(first)) {
+            let error = self.error(format!("is {}, but {} is {}", self.format(), first.path, first.format()));
+            return Err(error.with_help("choose the files with a pattern, such as 'folder/*.csv'"));
+        }
+        if !self.keys.iter().map(|(key, _)| key).eq(first.keys.iter().map(|(key, _)| key)) {
+            return Err(self.error(format!("and {} are in folders of different keys", first.path)));
+        }
+        match self.layout().zip(first.layout()) {
+            Some((own, other)) if !own.names.iter().any(|name| other.names.contains(name)) => {
+                Err(self.error(format!("has no column in common with {}", first.path)))
+            }
+            Some((own, other)) if own.labels.is_none() && own.names.len() != other.names.len() => {
+                Err(self.error(format!("has no header, and not as many columns as {}", first.path)))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Session {
+    /// The files that are not empty, of which there is at least one.
+    pub(super) fn find_files(
+        &self,
+        paths: &[&str],
+        options: &ImportOptions,
+        report: &mut Report,
+    ) -> Result<Vec<File>> {
+        let encoding = Encoding::named(options.encoding.as_deref())?;
+        let mut listed =
+            paths.iter().map(|path| self.list_path(path, options)).collect::<Result<Vec<_>>>()?.concat();
+        let mut seen = HashSet::new();
+        listed.retain(|file| seen.insert(file.location.clone()));
+
+        let examine =
+            |file: &File, like: Option<&File>| self.examine(File { encoding, ..file.clone() }, like, options);
+        let (mut rest, mut first) = (listed.iter(), None);
+        while first.is_none()
+            && let Some(file) = rest.next()
+        {
+            first = examine(file, None)?;
+        }
+        let others = concurrently(rest.as_slice(), |file| examine(file, first.as_ref()))?;
+        let files: Vec<_> = first.into_iter().chain(others.into_iter().flatten()).collect();
+        let first =
+            files.first().ok_or_else(|| Error::execution(format!("{} is empty", paths.join(", "))))?;
+        let unhonoured = match first.content {
+            Content::Delimited(_) => None,
+            Content::Json => options.flag_for_delimited(),
+            Content::Typed(_) => options.flag_for_text(),
+        };
+        unhonoured.map_or(Ok(()), |flag| {
+            Err(first.error(format!("is {}, to which {flag} does not apply", first.format())))
+        })?;
+        files.iter().try_for_each(|file| file.check_like(first))?;
+
+        report.note(format!("Read {} of {}", counted(files.len() as u64, "file"), first.format()));
+        let mut seen = HashSet::new();
+        let mut notes = files.iter().flat_map(File::notes).filter(|note| seen.insert(note.clone()));
+        notes.by_ref().take(MOST_NOTES).for_each(|note| report.note(note));
+        notes.take(1).for_each(|_| report.note("The other files' layouts are not listed".into()));
+        Ok(files)
+    }
+
+    /// The data files that a path or a pattern names, not yet examined.
+    fn list_path(&self, path: &str, options: &ImportOptions) -> Result<Vec<File>> {
+        let (pattern, here) = (self.resolve_path(path, PathKind::Default)?, Location::local(".").ok());
+        if pattern
+            .local_path()
+            .and_then(|path| path.metadata().ok())
+            .is_some_and(|found| found.file_type().is_fifo())
+        {
+            // A pipe can be read only once.
+            let pipe =
+                fs::File::open(pattern.as_str()).map_err(|error| Error::io(pattern.as_str(), error))?;
+            let (copy, size) = self.keep_copy(pipe, &pattern)?;
+            return Ok(vec![File::new(copy, pattern.as_str(), size, Keys::new())]);
+        }
+        let mut found = Vec::new();
+        for entry in self.store().glob(&pattern)? {
+            if entry.location.is_hidden() && entry.location != pattern {
+                continue;
+            }
+            for (log, kind) in LOGS.iter().filter(|_| entry.is_folder) {
+                if self.store().exists(&entry.location.join(log))? {
+                    let what = format!(
+                        "Importing {}, a {kind} table, whose files also hold deleted rows,",
+                        entry.location
+                    );
+                    return Err(Error::unsupported(what));
+                }
+            }
+            // `day=1/a.csv` has a key, however it is named; but the keys of a table's own folder are not the table's.
+            let folder = if entry.is_folder { entry.location.clone() } else { entry.location.join("..") };
+            let is_root =
+                |folder: &Location| options.action == Action::External || !folder.name().contains('=');
+            let root = folder.ancestors().find(is_root).unwrap_or(folder);
+            for file in self.store().data_files(&entry.location)? {
+                let folders = file.location.strip_prefix(&root).and_then(|path| path.rsplit_once('/'));
+                let specs = folders
+                    .into_iter()
+                    .flat_map(|(folders, _)| folders.split('/'))
+                    .filter_map(PartitionSpec::parse);
+                let keys = specs.map(|spec| (spec.keys().collect(), spec.values().collect())).collect();
+                let shown = here.as_ref().and_then(|here| file.location.strip_prefix(here));
+                found.push(File::new(
+                    file.location.clone(),
+                    shown.unwrap_or(file.location.as_str()),
+                    file.size,
+                    keys,
+                ));
+            }
+        }
+        if found.is_empty() {
+            return Err(Error::NoFilesMatch { path: path.into(), location: pattern.uri() });
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,226 @@
+//! Makes a typed table of files as people save them: CSV and its kin, JSON, Parquet, ORC and Avro.
+//!
+//! ```
+//! use hql_exec::Session;
+//! use hql_exec::import::ImportOptions;
+//!
+//! let folder = tempfile::tempdir()?;
+//! let file = folder.path().join("sales.csv");
+//! std::fs::write(&file, "Zip Code;Day;Amount\n01234;31.01.2026;1.234,50\n")?;
+//!
+//! let mut session = Session::open(folder.path().join("warehouse"))?;
+//! let report = session.import_files(&[file.to_str().unwrap()], "sales", &ImportOptions::default())?;
+//! assert_eq!(report.columns[0].name, "zip_code");
+//! let rows = session.execute("SELECT * FROM sales")?.into_rows()?;
+//! assert_eq!(rows.to_strings()?, [["01234", "2026-01-31", "1234.50"]]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Types fit every row, yet most text is read only once: they are guessed from the first rows, and the rest are checked
+//! as they are written. Only if one does not fit are all the rows looked at, and the write begun again.
+
+mod definition;
+mod examine;
+mod external;
+mod faithful;
+mod files;
+mod keys;
+mod names;
+mod options;
+mod place;
+mod report;
+mod rows;
+mod stream;
+mod survey;
+mod target;
+mod text;
+mod typed;
+mod values;
+
+use std::sync::Arc;
+
+use hql_catalog::Table;
+use hql_parser::ast::Statement;
+use hql_parser::{Column, HiveType, quote_name};
+use hql_storage::Location;
+
+use self::definition::Columns;
+use self::files::{Content, File};
+use self::names::column_name;
+pub use self::options::{Action, Character, DateOrder, DecimalMark, ImportOptions};
+pub use self::report::Report;
+use self::survey::Survey;
+use self::target::{check_folder, check_target};
+use crate::binder::Binder;
+use crate::commands::quoted_string;
+use crate::commit::Change;
+use crate::write::{Mode, Target, Write};
+use crate::{Error, Result, Session};
+
+impl Session {
+    /// Imports files, folders of them, or patterns into `table`, which may be `database.table`. Either every row
+    /// arrives or nothing changes. What may not be as the user meant is raised as a warning.
+    pub fn import_files(&mut self, paths: &[&str], table: &str, options: &ImportOptions) -> Result<Report> {
+        let name: Vec<_> = table.splitn(2, '.').map(|part| quote_name(part.trim_matches('`'))).collect();
+        let load =
+            format!("LOAD DATA INPATH {} INTO TABLE {}", quoted_string(&paths.join(" ")), name.join("."));
+        let cluster = self.cluster.take().inspect(|_| drop(self.engine.take()));
+        let report = self.run_instead(&load, |session, statement| {
+            let Statement::Load(load) = statement else {
+                return Err(Error::internal("an import that is no load"));
+            };
+            let mut report = Report { table: session.table_name(&load.table), ..Report::default() };
+            Import::prepare(session, paths, options, &mut report)?.run(&mut report)?;
+            if cluster.is_some() {
+                report.warn("An import runs on this machine, and not on the cluster".into());
+            }
+            report.warnings.drain(..).for_each(|warning| session.warn(warning));
+            Ok(report)
+        });
+        self.cluster = cluster.inspect(|_| drop(self.engine.take()));
+        report
+    }
+}
+
+struct Import<'a> {
+    session: &'a Session,
+    options: &'a ImportOptions,
+    files: Arc<[File]>,
+    /// The table, if it is there already.
+    existing: Option<Arc<Table>>,
+    /// That of an external table.
+    folder: Option<Location>,
+}
+
+impl<'a> Import<'a> {
+    fn prepare(
+        session: &'a Session,
+        paths: &[&str],
+        options: &'a ImportOptions,
+        report: &mut Report,
+    ) -> Result<Self> {
+        session.existing_database(&report.table.database)?;
+        let existing = session.find_table(&report.table)?.filter(|_| !options.only_ddl);
+        let exists = || Error::from(hql_catalog::Error::TableExists(report.table.clone()));
+        let folder = match (options.action, &existing) {
+            (Action::Create, Some(_)) => return Err(exists().with_help("add --append or --overwrite")),
+            (Action::External, Some(_)) => return Err(exists()),
+            (Action::External, None) => Some(session.external_folder(paths, options)?),
+            _ => None,
+        };
+        let files: Arc<[File]> = session.find_files(paths, options, report)?.into();
+        existing.iter().try_for_each(|table| check_target(session, table, options))?;
+        report.files = files.len();
+        Ok(Self { session, options, files, existing, folder })
+    }
+
+    fn run(&self, report: &mut Report) -> Result<()> {
+        let Self { session, options, files, .. } = self;
+        let mut survey = match files[0].content {
+            Content::Typed(_) => None,
+            _ if options.only_ddl || self.folder.is_some() => Some(Survey::whole(session, files, options)?),
+            _ => Some(Survey::sample(session, files, options)?),
+        };
+        let before = report.clone();
+        loop {
+            match self.attempt(survey.as_ref(), report) {
+                Ok(()) => return Ok(()),
+                Err(Failure::Guess(_)) if survey.as_ref().is_some_and(|survey| !survey.is_whole) => {
+                    (*report, survey) = (before.clone(), Some(Survey::whole(session, files, options)?));
+                }
+                Err(Failure::Guess(error) | Failure::Other(error)) => return Err(error),
+            }
+        }
+    }
+
+    /// `survey` is that of text.
+    fn attempt(&self, survey: Option<&Survey>, report: &mut Report) -> Result<(), Failure> {
+        let columns = self.columns(survey, report).map_err(Failure::Guess)?;
+        match &self.folder {
+            Some(folder) => {
+                Ok(self.session.import_in_place(folder, &self.files, columns, self.options, report)?)
+            }
+            None => self.copy(columns, report),
+        }
+    }
+
+    fn columns(&self, survey: Option<&Survey>, report: &mut Report) -> Result<Columns> {
+        let Self { session, options, files, existing, folder } = self;
+        let given =
+            |(name, data_type): &(String, HiveType)| Column::new(column_name(name), data_type.clone());
+        let declared: Vec<_> = match existing {
+            Some(table) => table.all_columns().cloned().collect(),
+            None => options.types.iter().map(given).collect(),
+        };
+        let keys = session.file_keys(files, &declared, options)?;
+        // With no header, the fields are the table's columns in their order.
+        let has_no_header = files[0].layout().is_some_and(|layout| layout.labels.is_none());
+        let is_in_file = |column: &&Column| {
+            existing.is_some() && has_no_header && keys.iter().all(|key| key.column != **column)
+        };
+        let names: Vec<_> = declared.iter().filter(is_in_file).map(|column| column.name.clone()).collect();
+        let fields = match survey {
+            Some(survey) => survey.fields(files, &declared, names, options, report)?,
+            None => typed::fields(files, &declared, folder.is_some())?,
+        };
+        let columns =
+            if folder.is_some() { Columns { fields, keys } } else { Columns::new(fields, keys, options)? };
+        columns.check_types(files, options).map(|()| columns)
+    }
+
+    /// Writes the rows into the table, which the same commit makes if it is new.
+    fn copy(&self, columns: Columns, report: &mut Report) -> Result<(), Failure> {
+        let Self { session, options, files, existing, .. } = self;
+        let table = match existing {
+            Some(table) => {
+                columns.check_against(table, files, report).map(|()| table.clone()).map_err(Failure::Guess)?
+            }
+            None => {
+                let definition = columns.definition(files, options).map_err(Failure::Guess)?;
+                let (table, ddl) =
+                    session.bind_definition_of(&report.table, &definition, options.only_ddl)?;
+                report.ddl = Some(ddl);
+                Arc::new(table)
+            }
+        };
+        report.columns = table.all_columns().cloned().collect();
+        if options.only_ddl {
+            return Ok(());
+        }
+        let target = match existing {
+            Some(_) => Target::Table {
+                partition: vec![None; table.partition_keys.len()],
+                table: table.clone(),
+                if_not_exists: false,
+            },
+            None => Target::NewTable(check_folder(session, &table).map(|()| Table::clone(&table))?.into()),
+        };
+        let (lanes, outcome) = rows::read(session, files, &columns.fields, options);
+        let rows = Binder::new(session)
+            .bind_imported(&table, rows::table(lanes, &columns.fields, &columns.keys)?)?;
+        let replaces = existing.is_some() && options.action == Action::Overwrite;
+        let (mode, operation) =
+            if replaces { (Mode::Overwrite, "INSERT OVERWRITE") } else { (Mode::Append, "INSERT") };
+        let mut change = Change::new(operation);
+        match session.stage_writes(vec![Write { rows, target, mode }], &mut change) {
+            Err(error) if outcome.has_misfit() => return Err(Failure::Guess(error)),
+            staged => staged?,
+        }
+        session.commit(change)?;
+        report.rows = Some(outcome.tally().rows);
+        outcome.tally().tell(report);
+        Ok(())
+    }
+}
+
+enum Failure {
+    /// More rows than were looked at may settle it.
+    Guess(Error),
+    Other(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Other(error)
+    }
+}

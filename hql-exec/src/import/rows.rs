@@ -1,0 +1,183 @@
+//! The converted rows of the files, as a table that a write can scan: a lane for each core.
+
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use arrow::array::{ArrayRef, RecordBatch, UInt32Array};
+use arrow::compute::take;
+use arrow::datatypes::SchemaRef;
+use datafusion::catalog::TableProvider;
+use datafusion::catalog::streaming::StreamingTable;
+use datafusion::execution::{SendableRecordBatchStream, TaskContext};
+use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
+use datafusion::physical_plan::streaming::PartitionStream;
+use futures::TryStreamExt;
+use hashbrown::HashMap;
+use hql_storage::arrow_schema;
+use jiff::tz::TimeZone;
+
+use super::files::{Content, File};
+use super::keys::Key;
+use super::text::blocks::{Block, Blocks};
+use super::text::delimited::Rows;
+use super::text::json::Objects;
+use super::text::{Converted, Fault, Tally};
+use super::values::Field;
+use super::{ImportOptions, typed};
+use crate::{Error, Result, Session};
+
+/// Files of up to this many bytes are read on one core, and keep their order.
+const SMALL_INPUT: u64 = 8 << 20;
+
+/// Rows, each batch with the index of its file.
+pub(super) type Lane = Box<dyn Iterator<Item = Result<(usize, Converted)>> + Send>;
+
+/// What the lanes have met.
+#[derive(Default)]
+pub(super) struct Outcome {
+    tally: Mutex<Tally>,
+    has_misfit: AtomicBool,
+}
+
+impl Outcome {
+    pub fn tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether a value was refused that readings made from more rows might take.
+    pub fn has_misfit(&self) -> bool {
+        self.has_misfit.load(Relaxed)
+    }
+}
+
+/// How many threads read the files.
+pub(super) fn lanes(session: &Session, files: &[File]) -> usize {
+    if files.iter().map(|file| file.size).sum::<u64>() <= SMALL_INPUT { 1 } else { session.threads() }
+}
+
+/// An array for each of `fields`.
+pub(super) fn read(
+    session: &Session,
+    files: &Arc<[File]>,
+    fields: &[Field],
+    options: &ImportOptions,
+) -> (Vec<Lane>, Arc<Outcome>) {
+    let (fields, outcome, count) = (Arc::from(fields), Arc::new(Outcome::default()), lanes(session, files));
+    session.progress().reset();
+    if matches!(files[0].content, Content::Typed(_)) {
+        let counted = |lane: Lane| {
+            let outcome = outcome.clone();
+            let count = move |batch: &Result<(usize, Converted)>| {
+                outcome.tally().rows += batch.as_ref().map_or(0, |(_, (rows, _))| *rows as u64)
+            };
+            Box::new(lane.inspect(count)) as Lane
+        };
+        return (typed::lanes(session, files, &fields, count).into_iter().map(counted).collect(), outcome);
+    }
+    let blocks =
+        Arc::new(Blocks::new(session, files, options.skip_footer.unwrap_or(0), session.progress().clone()));
+    let text = Arc::new(TextReader {
+        files: files.clone(),
+        fields,
+        options: options.clone(),
+        zone: session.zone().clone(),
+        outcome: outcome.clone(),
+    });
+    let lane = |_| {
+        let text = text.clone();
+        Box::new(blocks.lane().flat_map(move |block| flatten(block.and_then(|block| text.convert(block)))))
+            as Lane
+    };
+    ((0..count).map(lane).collect(), outcome)
+}
+
+/// The items, or else the error.
+pub(super) fn flatten<T>(items: Result<impl Iterator<Item = Result<T>>>) -> impl Iterator<Item = Result<T>> {
+    let (items, error) = items.map_or_else(|error| (None, Some(Err(error))), |items| (Some(items), None));
+    items.into_iter().flatten().chain(error)
+}
+
+struct TextReader {
+    files: Arc<[File]>,
+    fields: Arc<[Field]>,
+    options: ImportOptions,
+    zone: TimeZone,
+    outcome: Arc<Outcome>,
+}
+
+impl TextReader {
+    fn convert(&self, mut block: Block) -> Result<impl Iterator<Item = Result<(usize, Converted)>> + use<>> {
+        let file = block.first.file;
+        let (batches, tally) = match self.files[file].layout() {
+            Some(layout) => {
+                let own: HashMap<_, _> = layout.names.iter().zip(0..).collect();
+                let positions: Vec<_> =
+                    self.fields.iter().map(|field| own.get(&field.key).copied()).collect();
+                let mut rows = Rows::new(&block, layout, &self.options);
+                (rows.convert(&self.fields, &positions, &self.zone), rows.tally)
+            }
+            None => {
+                let mut objects = Objects::new(&mut block, &self.options);
+                (objects.convert(&self.fields, &self.zone), objects.tally)
+            }
+        };
+        self.outcome.tally().add(tally);
+        match batches {
+            Ok(batches) => Ok(batches.into_iter().map(move |batch| Ok((file, batch)))),
+            Err(Fault::Other(error)) => Err(error),
+            Err(Fault::Misfit(error)) => {
+                self.outcome.has_misfit.store(true, Relaxed);
+                Err(error)
+            }
+        }
+    }
+}
+
+/// A table of the fields and then the keys, which can be scanned once.
+pub(super) fn table(lanes: Vec<Lane>, fields: &[Field], keys: &[Key]) -> Result<Arc<dyn TableProvider>> {
+    let columns: Vec<_> =
+        fields.iter().map(Field::column).chain(keys.iter().map(|key| key.column.clone())).collect();
+    let (schema, keys) =
+        (arrow_schema(&columns), keys.iter().map(|key| key.values.clone()).collect::<Arc<[_]>>());
+    let partition = |lane| {
+        Arc::new(Partition { schema: schema.clone(), keys: keys.clone(), lane: Mutex::new(Some(lane)) }) as _
+    };
+    Ok(Arc::new(StreamingTable::try_new(schema.clone(), lanes.into_iter().map(partition).collect())?))
+}
+
+struct Partition {
+    schema: SchemaRef,
+    /// For each key, a value for each file.
+    keys: Arc<[ArrayRef]>,
+    lane: Mutex<Option<Lane>>,
+}
+
+impl PartitionStream for Partition {
+    fn schema(&self) -> &SchemaRef {
+        &self.schema
+    }
+
+    fn execute(&self, _: Arc<TaskContext>) -> SendableRecordBatchStream {
+        let lane = self.lane.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let (schema, keys) = (self.schema.clone(), self.keys.clone());
+        let batches =
+            flatten(lane.ok_or_else(|| Error::internal("imported rows were read twice"))).map(move |batch| {
+                let (file, (rows, mut arrays)) = batch?;
+                for values in keys.iter() {
+                    arrays.push(take(values, &UInt32Array::from_value(file as u32, rows), None)?);
+                }
+                Ok::<_, Error>(RecordBatch::try_new(schema.clone(), arrays)?)
+            });
+        Box::pin(RecordBatchStreamAdapter::new(
+            self.schema.clone(),
+            futures::stream::iter(batches).err_into(),
+        ))
+    }
+}
+
+impl fmt::Debug for Partition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Partition").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,186 @@
+//! Cuts files into blocks of whole records, and deals those out to threads.
+//!
+//! Only the start of a file tells whether a line end is inside quotes, so one thread at a time reads it and looks for
+//! its quotes. That is a small part of the work, and it serves compressed and encoded files as well as plain ones.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hql_storage::Store;
+
+use super::dialect::{Dialect, count_lines, whole_lines};
+use super::json::{Records, Span};
+use crate::import::files::File;
+use crate::import::place::Place;
+use crate::import::stream::Text;
+use crate::{Cancellation, Error, Progress, Result, Session};
+
+/// Small enough that a block and its fields stay in a core's cache.
+const BLOCK_BYTES: usize = 256 << 10;
+
+/// The longest record, in bytes.
+pub(in crate::import) const RECORD_LIMIT: usize = 256 << 20;
+
+pub(in crate::import) struct Block {
+    pub text: String,
+    /// That of its first line.
+    pub first: Place,
+    /// Where each JSON record starts and ends.
+    pub records: Vec<Span>,
+    /// Whether it holds the last record of its file.
+    pub is_last: bool,
+}
+
+impl Block {
+    pub fn place(&self, position: usize) -> Place {
+        place_in(self.text.as_bytes(), position, &self.first)
+    }
+}
+
+pub(in crate::import) fn place_in(text: &[u8], position: usize, first: &Place) -> Place {
+    Place { line: first.line + count_lines(&text[..position]), ..first.clone() }
+}
+
+/// The blocks of some files. A thread takes a file of its own while there are any, and then helps with the others.
+pub(in crate::import) struct Blocks {
+    pub files: Arc<[File]>,
+    states: Vec<Mutex<State>>,
+    started: AtomicUsize,
+    footer: usize,
+    store: Store,
+    progress: Progress,
+    cancellation: Cancellation,
+}
+
+enum State {
+    Waiting,
+    Open(Box<Cutter>),
+    Ended,
+}
+
+impl Blocks {
+    pub fn new(session: &Session, files: &Arc<[File]>, footer: usize, progress: Progress) -> Self {
+        progress.add_total(files.iter().map(|file| file.size).sum());
+        Self {
+            files: files.clone(),
+            states: files.iter().map(|_| Mutex::new(State::Waiting)).collect(),
+            started: AtomicUsize::new(0),
+            footer,
+            store: session.store().clone(),
+            progress,
+            cancellation: session.cancellation().clone(),
+        }
+    }
+
+    /// One thread's share.
+    pub fn lane(self: &Arc<Self>) -> impl Iterator<Item = Result<Block>> + Send + use<> {
+        let (blocks, starter, count) = (self.clone(), self.clone(), self.files.len());
+        let own = std::iter::repeat_with(move || starter.started.fetch_add(1, Relaxed));
+        own.take_while(move |index| *index < count).chain(0..count).flat_map(move |index| {
+            let blocks = blocks.clone();
+            std::iter::from_fn(move || blocks.next_of(index).transpose())
+        })
+    }
+
+    /// Makes every lane end.
+    pub fn stop(&self) {
+        self.states
+            .iter()
+            .for_each(|state| *state.lock().unwrap_or_else(PoisonError::into_inner) = State::Ended);
+    }
+
+    fn next_of(&self, index: usize) -> Result<Option<Block>> {
+        self.cancellation.check()?;
+        let mut state = self.states[index].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cutter = match std::mem::replace(&mut *state, State::Ended) {
+            State::Ended => return Ok(None),
+            State::Open(cutter) => cutter,
+            State::Waiting => self.open(index)?.into(),
+        };
+        let (bytes, first, records) = cutter.cut()?;
+        let (is_last, encoding) = (cutter.text.has_ended, cutter.text.encoding);
+        if !is_last {
+            *state = State::Open(cutter);
+        }
+        drop(state);
+        Ok(Some(Block { text: encoding.check(bytes, &first)?, first, records, is_last }))
+    }
+
+    fn open(&self, index: usize) -> Result<Cutter> {
+        let file = &self.files[index];
+        let (mut text, mut next) = (file.text(&self.store, self.progress.clone())?, file.first_line(index));
+        let syntax = match file.layout() {
+            Some(layout) => {
+                text.read(layout.preamble.len(), &mut Vec::new())?;
+                next.line += count_lines(layout.preamble.as_bytes());
+                Syntax::Delimited(layout.dialect, self.footer)
+            }
+            None => Syntax::Json(Records::default()),
+        };
+        Ok(Cutter { text, syntax, pending: Vec::new(), next })
+    }
+}
+
+struct Cutter {
+    text: Text,
+    syntax: Syntax,
+    /// What has been read, and is in no block yet.
+    pending: Vec<u8>,
+    /// The place of its first line.
+    next: Place,
+}
+
+enum Syntax {
+    /// With the number of lines to leave out at the end.
+    Delimited(Dialect, usize),
+    Json(Records),
+}
+
+impl Cutter {
+    /// The next block: its bytes, its place and its JSON records.
+    fn cut(&mut self) -> Result<(Vec<u8>, Place, Vec<Span>)> {
+        loop {
+            self.text.read(BLOCK_BYTES.max(self.pending.len()), &mut self.pending)?;
+            let (has_ended, mut records) = (self.text.has_ended, Vec::new());
+            let length = match &mut self.syntax {
+                Syntax::Json(json) => json.find(&mut self.pending, has_ended, &self.next, &mut records)?,
+                Syntax::Delimited(dialect, footer) if has_ended => {
+                    before_last(*footer, &self.pending, *dialect)
+                }
+                // The last row is kept for the last block, which looks at it for totals.
+                Syntax::Delimited(dialect, footer) => {
+                    let lines = &self.pending[..whole_lines(&self.pending)];
+                    dialect.whole_records(&lines[..before_last(footer.saturating_add(1), lines, *dialect)])
+                }
+            };
+            if length > 0 || has_ended {
+                let rest = self.pending.split_off(length);
+                let next = place_in(&self.pending, length, &self.next);
+                return Ok((
+                    std::mem::replace(&mut self.pending, rest),
+                    std::mem::replace(&mut self.next, next),
+                    records,
+                ));
+            }
+            if self.pending.len() >= RECORD_LIMIT {
+                return Err(too_long(&self.next));
+            }
+        }
+    }
+}
+
+pub(in crate::import) fn too_long(record: &Place) -> Error {
+    let what = format!("a record is longer than the limit of {} MB", RECORD_LIMIT >> 20);
+    record.error(what).with_help("a quote or a bracket may never be closed")
+}
+
+/// The length of the text before its last `count` lines that are not blank.
+fn before_last(mut count: usize, mut text: &[u8], dialect: Dialect) -> usize {
+    while count > 0 && !text.is_empty() {
+        let line = text.strip_suffix(b"\n").unwrap_or(text);
+        let (before, line) = text.split_at(whole_lines(line));
+        count -= usize::from(!dialect.is_blank(line));
+        text = before;
+    }
+    text.len()
+}

@@ -1,0 +1,279 @@
+//! JSON objects as rows: one to a line, spread over many, or gathered in an array.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, StringViewArray};
+use arrow::buffer::{NullBuffer, OffsetBuffer};
+use hashbrown::{HashMap, HashSet};
+use hql_storage::{JsonText, nested_array};
+use jiff::tz::TimeZone;
+
+use super::blocks::{Block, place_in};
+use super::{BATCH_VALUES, Converted, Fault, MOST_COLUMNS, Tally};
+use crate::import::ImportOptions;
+use crate::import::place::{Example, Place, shown};
+use crate::import::values::convert::{Converter, Refused};
+use crate::import::values::profile::{Members, Profile, Spelt};
+use crate::import::values::{Field, Form, Reading, is_missing};
+use crate::{Error, Result};
+
+/// How deep objects and arrays may nest.
+const MOST_DEPTH: usize = 50;
+
+/// Where a value starts and ends.
+pub(super) type Span = (usize, usize);
+
+/// Finds the objects at the top of a file.
+#[derive(Default)]
+pub(super) struct Records {
+    is_in_array: bool,
+}
+
+impl Records {
+    /// Returns the length of the text that has been dealt with. The text is left as it was.
+    pub fn find(
+        &mut self,
+        text: &mut Vec<u8>,
+        has_ended: bool,
+        first: &Place,
+        records: &mut Vec<Span>,
+    ) -> Result<usize> {
+        let (length, mut position) = (text.len(), 0);
+        text.extend_from_slice(JsonText::PADDING.as_bytes());
+        let error = |position, what| Err(place_in(text, position, first).error(what));
+        while position < length {
+            match text[position] {
+                b'{' => match JsonText::new(text).value_at(position) {
+                    Some(record) => {
+                        records.push(record);
+                        position = record.1 - 1;
+                    }
+                    None if has_ended => return error(position, "an object is never closed"),
+                    None => break,
+                },
+                b'[' if !self.is_in_array => self.is_in_array = true,
+                b']' if self.is_in_array => self.is_in_array = false,
+                b',' | b' ' | b'\t' | b'\r' | b'\n' => {}
+                _ => return error(position, "each row must be a JSON object, and this is none"),
+            }
+            position += 1;
+        }
+        if has_ended && self.is_in_array {
+            return error(length, "the array of rows is never closed");
+        }
+        text.truncate(length);
+        Ok(position)
+    }
+}
+
+pub(in crate::import) struct Objects<'a> {
+    block: &'a Block,
+    json: JsonText<'a>,
+    options: &'a ImportOptions,
+    pub tally: Tally,
+}
+
+impl<'a> Objects<'a> {
+    pub fn new(block: &'a mut Block, options: &'a ImportOptions) -> Self {
+        block.text.push_str(JsonText::PADDING);
+        Self { block, json: JsonText::new(block.text.as_bytes()), options, tally: Tally::default() }
+    }
+
+    /// Adds every value to the profile of its key.
+    pub fn profile(self, columns: &mut Members) -> Result<()> {
+        for &record in &self.block.records {
+            self.profile_members(record, columns, 0)?;
+            if columns.len() > MOST_COLUMNS {
+                return Err(self
+                    .error(record, format!("there are more keys than the limit of {MOST_COLUMNS} columns")));
+            }
+        }
+        Ok(())
+    }
+
+    fn profile_members(&self, object: Span, members: &mut Members, depth: usize) -> Result<()> {
+        self.each_member(object, |key, value| {
+            self.profile_value(value, members.of(&key, &|| self.block.place(value.0)), depth + 1)
+        })
+    }
+
+    fn profile_value(&self, value: Span, profile: &mut Profile, depth: usize) -> Result<()> {
+        let (text, locate) = (self.text(value), || self.block.place(value.0));
+        match text.as_bytes()[0] {
+            _ if self.is_null(value) => {}
+            b'{' | b'[' if depth > MOST_DEPTH => {
+                return Err(self.error(value, format!("values nest deeper than the limit of {MOST_DEPTH}")));
+            }
+            b'{' => self.profile_members(value, profile.object(), depth)?,
+            b'[' => {
+                let items = profile.items();
+                self.each_item(value, |item| self.profile_value(item, items, depth + 1))?;
+            }
+            b'"' => profile.see(&JsonText::unquote(text), Spelt::AsString, &locate),
+            _ => profile.see(text, Spelt::Bare, &locate),
+        }
+        Ok(())
+    }
+
+    pub fn convert(&mut self, fields: &[Field], zone: &TimeZone) -> Result<Vec<Converted>, Fault> {
+        self.tally.rows += self.block.records.len() as u64;
+        let batches = self.block.records.chunks((BATCH_VALUES / fields.len().max(1)).max(64));
+        let convert = |records: &[Span]| {
+            Ok((
+                records.len(),
+                self.fields(&Vec::from_iter(records.iter().copied().map(Some)), fields, zone)?,
+            ))
+        };
+        batches.map(convert).collect()
+    }
+
+    /// An array for each field of some objects.
+    fn fields(
+        &mut self,
+        objects: &[Option<Span>],
+        fields: &[Field],
+        zone: &TimeZone,
+    ) -> Result<Vec<ArrayRef>, Fault> {
+        let positions: HashMap<_, _> = fields.iter().map(|field| field.key.as_str()).zip(0..).collect();
+        let mut columns = vec![vec![None; objects.len()]; fields.len()];
+        for (row, object) in objects.iter().enumerate().filter_map(|(row, object)| Some((row, (*object)?))) {
+            self.each_member(object, |key, value| {
+                let position: &usize =
+                    positions.get(&*key).ok_or_else(|| Fault::unknown_key(&key, self.example(value)))?;
+                columns[*position][row].replace(value).map_or(Ok(()), |_| Err(self.repeated(&key, value)))
+            })?;
+        }
+        fields
+            .iter()
+            .zip(columns)
+            .map(|(field, values)| self.column(values, &field.name, &field.reading, zone))
+            .collect()
+    }
+
+    fn column(
+        &mut self,
+        mut values: Vec<Option<Span>>,
+        name: &str,
+        reading: &Reading,
+        zone: &TimeZone,
+    ) -> Result<ArrayRef, Fault> {
+        values.iter_mut().for_each(|value| *value = value.filter(|value| !self.is_null(*value)));
+        let bracket = match reading.form {
+            Form::Array(_) => '[',
+            Form::Map(_) | Form::Struct(_) => '{',
+            _ => return self.scalars(&values, name, reading, zone),
+        };
+        if let Some(other) = values.iter().flatten().find(|value| !self.text(**value).starts_with(bracket)) {
+            return Err(Fault::refused(self.example(*other), name, reading));
+        }
+        let (rows, nulls) = (values.len(), Some(values.iter().map(Option::is_some).collect::<NullBuffer>()));
+        let (mut keys, mut parts, mut offsets) = (Vec::new(), Vec::new(), vec![0]);
+        let part = match &reading.form {
+            Form::Array(part) | Form::Map(part) => part,
+            Form::Struct(fields) => {
+                return Ok(nested_array(
+                    &reading.data_type,
+                    None,
+                    self.fields(&values, fields, zone)?,
+                    nulls,
+                    rows,
+                )?);
+            }
+            _ => return Err(Error::internal("a nested reading of no known form").into()),
+        };
+        for value in values {
+            let mut seen = HashSet::new();
+            match value {
+                Some(array) if bracket == '[' => self.each_item(array, |item| {
+                    parts.push(Some(item));
+                    Ok::<_, Fault>(())
+                })?,
+                Some(map) => self.each_member(map, |key, value| {
+                    seen.insert(key.clone()).then_some(()).ok_or_else(|| self.repeated(&key, value))?;
+                    keys.push(key);
+                    parts.push(Some(value));
+                    Ok::<_, Fault>(())
+                })?,
+                None => {}
+            }
+            offsets.push(parts.len() as i32);
+        }
+        let keys = (bracket == '{').then(|| Arc::new(StringViewArray::from_iter_values(keys)) as ArrayRef);
+        let parts = keys.into_iter().chain([self.column(parts, name, part, zone)?]).collect();
+        Ok(nested_array(&reading.data_type, Some(OffsetBuffer::new(offsets.into())), parts, nulls, rows)?)
+    }
+
+    fn scalars(
+        &mut self,
+        values: &[Option<Span>],
+        name: &str,
+        reading: &Reading,
+        zone: &TimeZone,
+    ) -> Result<ArrayRef, Fault> {
+        // A string keeps its quotes among numbers, and so is refused, unless the type was asked for.
+        let takes_strings = reading.is_declared || !matches!(reading.form, Form::Number(_) | Form::Boolean);
+        let text = |value: Span| match JsonText::unquote(self.text(value)) {
+            text if takes_strings || is_missing(text.trim_ascii()) => text,
+            _ => self.text(value).into(),
+        };
+        let texts: Vec<_> = values.iter().map(|value| value.map(text)).collect();
+        let (texts, missing_words) = (texts.iter().map(Option::as_deref), &mut self.tally.missing_words);
+        Converter { texts, reading, zone, missing_words }.convert().map_err(|Refused(row)| {
+            Fault::refused(self.example(values[row].unwrap_or_default()), name, reading)
+        })
+    }
+
+    fn each_member<E: From<Error>>(
+        &self,
+        object: Span,
+        mut member: impl FnMut(Cow<'a, str>, Span) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut outcome = Ok(());
+        let walked = self.json.members(object, |key, value| {
+            if outcome.is_ok() {
+                outcome = member(JsonText::unquote(self.text(key)), value);
+            }
+        });
+        outcome.and(walked.ok_or_else(|| self.malformed(object).into()))
+    }
+
+    fn each_item<E: From<Error>>(
+        &self,
+        array: Span,
+        mut item: impl FnMut(Span) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut outcome = Ok(());
+        let walked = self.json.items(array, |value| {
+            if outcome.is_ok() {
+                outcome = item(value);
+            }
+        });
+        outcome.and(walked.ok_or_else(|| self.malformed(array).into()))
+    }
+
+    fn text(&self, (start, end): Span) -> &'a str {
+        &self.block.text[start..end]
+    }
+
+    fn is_null(&self, value: Span) -> bool {
+        let text = self.text(value);
+        text == "null" || self.options.nulls.iter().any(|null| *null == JsonText::unquote(text))
+    }
+
+    fn example(&self, value: Span) -> Example {
+        Example::new(&JsonText::unquote(self.text(value)), &|| self.block.place(value.0))
+    }
+
+    fn error(&self, value: Span, what: String) -> Error {
+        self.block.place(value.0).error(what)
+    }
+
+    fn malformed(&self, value: Span) -> Error {
+        self.error(value, format!("{} is not valid JSON", shown(self.text(value))))
+    }
+
+    fn repeated(&self, key: &str, value: Span) -> Fault {
+        self.error(value, format!("an object has the key {} twice", shown(key))).into()
+    }
+}
