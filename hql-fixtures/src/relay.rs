@@ -48,6 +48,11 @@ impl Relay {
         self.state.break_every.store(bytes, Relaxed);
     }
 
+    /// The bytes of all replies so far.
+    pub fn replied(&self) -> usize {
+        self.state.replied.load(Relaxed)
+    }
+
     pub fn breaks(&self) -> usize {
         self.state.breaks.load(Relaxed)
     }

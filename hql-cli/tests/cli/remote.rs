@@ -48,6 +48,19 @@ fn an_index_skips_objects_until_they_are_replaced() {
 }
 
 #[test]
+fn a_lookup_by_an_index_fetches_little_of_an_object() {
+    let (sandbox, relay, folder) = relayed();
+    sandbox.write("large", numbers(20_000).replace('\n', &format!("\x01{}\n", "x".repeat(1000))));
+    sandbox.sql(&format!(
+        "create table t (n int) location '{folder}/t'; dfs -put large {folder}/t/a;
+         create index i on table t (n) as 'COMPACT'"
+    ));
+    let before = relay.replied();
+    assert_eq!(sandbox.sql("select n from t where n in (3000, 9000)"), "3000\n9000\n");
+    assert!(relay.replied() - before < 2 << 20, "{} bytes", relay.replied() - before);
+}
+
+#[test]
 fn a_test_and_a_check_make_no_request() {
     let (sandbox, relay, folder) = relayed();
     let script = format!(

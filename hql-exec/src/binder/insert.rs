@@ -8,7 +8,7 @@ use hql_parser::ast::{self, ExprKind, InsertTarget, QueryBody};
 
 use super::Binder;
 use super::scope::{Named, Relation, Scope};
-use crate::plan::Shared;
+use crate::plan::{self, Shared};
 use crate::write::{Mode, Target, Write};
 use crate::{Error, Result};
 
@@ -159,11 +159,12 @@ impl Binder<'_> {
         values: &ast::Values,
     ) -> Result<Relation> {
         check_width(table, given, values.rows.first().map_or(0, Vec::len))?;
+        let no_rows = plan::one_row();
         let cells = self.cells(values, |binder, position, cell| match cell.kind {
             ExprKind::Default => binder.default_value(table, given[position]),
             _ => {
                 let value = binder.row_expr(cell, &Scope::default())?;
-                binder.remark_store(cell.span, table, given[position], &value);
+                binder.remark_store(cell.span, table, (given[position], &value), &no_rows);
                 binder.stored_value(table, given[position], value)
             }
         })?;

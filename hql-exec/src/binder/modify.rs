@@ -160,7 +160,7 @@ impl Binder<'_> {
         match value {
             Some(value) if value.kind != ExprKind::Default => {
                 let bound = self.expr(value, &rows.scope, &mut rows.plan)?;
-                self.remark_store(value.span, table, column, &bound);
+                self.remark_store(value.span, table, (column, &bound), &rows.plan);
                 self.stored_value(table, column, bound).map_err(|error| error.at(value.span))
             }
             _ => self.default_value(table, column),

@@ -1,6 +1,6 @@
 //! What the binder tells a check, at the places where it knows both the text and the types. A real run skips it.
 
-use datafusion::logical_expr::{Expr, LogicalPlan};
+use datafusion::logical_expr::LogicalPlan;
 use hql_catalog::Table;
 use hql_functions::Typed;
 use hql_parser::ast::{self, QueryBody};
@@ -42,8 +42,15 @@ impl Binder<'_> {
         });
     }
 
-    pub(super) fn remark_store(&self, span: Span, table: &Table, column: &Column, value: &Typed) {
-        self.remark(span, || traps::lossy_store(table, column, value, &self.functions));
+    /// `stored` is a column, and the value over `rows` that it gets.
+    pub(super) fn remark_store(
+        &self,
+        span: Span,
+        table: &Table,
+        stored: (&Column, &Typed),
+        rows: &LogicalPlan,
+    ) {
+        self.remark(span, || Some(traps::lossy_stores(table, [stored], rows, &self.functions).pop()?.1));
     }
 
     /// `rows` are those of `query`, with a column for each of `filled`.
@@ -67,12 +74,9 @@ impl Binder<'_> {
         if let Some((position, trap)) = traps::swapped_columns(table, filled, &names) {
             self.remark(span(position), || Some(trap));
         }
-        for (position, (column, given)) in filled.iter().zip(rows.columns()).enumerate() {
-            let value = computed_by(&rows.plan, position)
-                .filter(|expr| expr.as_literal().is_some() || expr.try_as_col().is_some());
-            let value = value
-                .map_or(given.value.clone(), |expr| Typed::new(expr.clone(), given.value.data_type.clone()));
-            self.remark_store(span(position), table, column, &value);
+        let values = filled.iter().copied().zip(rows.columns().iter().map(|given| &given.value));
+        for (position, trap) in traps::lossy_stores(table, values, &rows.plan, &self.functions) {
+            self.remark(span(position), || Some(trap));
         }
     }
 
@@ -86,16 +90,5 @@ impl Binder<'_> {
         {
             self.remark(values[position].span, || Some(trap));
         }
-    }
-}
-
-/// The expression of a select list's item, which tells a constant from a column.
-fn computed_by(rows: &LogicalPlan, position: usize) -> Option<&Expr> {
-    match rows {
-        LogicalPlan::Projection(select) => select.expr.get(position).map(|expr| match expr {
-            Expr::Alias(alias) => &*alias.expr,
-            bare => bare,
-        }),
-        _ => None,
     }
 }

@@ -4,8 +4,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use datafusion::common::Column;
 use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
+use datafusion::common::{Column, ScalarValue};
 use datafusion::logical_expr::utils::{grouping_set_to_exprlist, split_conjunction};
 use datafusion::logical_expr::{BinaryExpr, Expr, JoinType, LogicalPlan, Operator};
 use hql_catalog::{ConstraintKind, Table};
@@ -20,14 +20,29 @@ use crate::transform::Transform;
 #[derive(Clone, Default)]
 pub(super) struct Trace {
     pub sources: Rc<BTreeSet<TableColumn>>,
+    /// Each way in which a value can come about: a union has several.
+    pub origins: Rc<Vec<Origin>>,
     pub is_nullable: bool,
 }
 
+#[derive(Clone)]
+pub(super) enum Origin {
+    Constant(ScalarValue),
+    /// It is a stored value, unchanged.
+    Stored,
+    Computed,
+}
+
 impl Trace {
-    /// A value that may be any of these, or is computed from all of them.
+    fn computed_from(traces: &[Self], is_nullable: bool) -> Self {
+        Self { origins: Rc::new(vec![Origin::Computed]), is_nullable, ..Self::merged(traces) }
+    }
+
+    /// A value that may be any of these.
     fn merged<'a>(traces: impl IntoIterator<Item = &'a Self>) -> Self {
         traces.into_iter().fold(Self::default(), |mut all, trace| {
             all.is_nullable |= trace.is_nullable;
+            Rc::make_mut(&mut all.origins).extend(trace.origins.iter().cloned());
             match all.sources.is_empty() {
                 true => all.sources = trace.sources.clone(),
                 false => Rc::make_mut(&mut all.sources).extend(trace.sources.iter().cloned()),
@@ -40,6 +55,11 @@ impl Trace {
 /// The columns of a node's inputs, by id.
 #[derive(Default)]
 struct Inputs(HashMap<Column, Trace>);
+
+/// A trace for each of some expressions over `rows`.
+pub(super) fn over<'e>(exprs: impl IntoIterator<Item = &'e Expr>, rows: &LogicalPlan) -> Result<Vec<Trace>> {
+    Ok(Inputs(rows.schema().columns().into_iter().zip(columns(rows)?).collect()).of_each(exprs))
+}
 
 /// A trace for each of the plan's columns.
 pub(super) fn columns(plan: &LogicalPlan) -> Result<Vec<Trace>> {
@@ -74,7 +94,7 @@ pub(super) fn columns(plan: &LogicalPlan) -> Result<Vec<Trace>> {
             .collect(),
         // A program may make any of its columns of any that it is given.
         _ if Transform::of(plan).is_some() => {
-            vec![Trace { is_nullable: true, ..Trace::merged(first) }; ids.len()]
+            vec![Trace::computed_from(first, true); ids.len()]
         }
         _ => ids.iter().map(|id| inputs.0.get(id).cloned().unwrap_or_default()).collect(),
     };
@@ -139,7 +159,11 @@ fn stored(table: &Table, name: &str) -> Option<Trace> {
     // The default partition of a string key has a name for its value.
     let is_named = column.data_type == HiveType::String && table.partition_keys.contains(column);
     let source = TableColumn { table: table.name.clone(), column: name.to_owned() };
-    Some(Trace { sources: Rc::new([source].into()), is_nullable: !is_required && !is_named })
+    Some(Trace {
+        sources: Rc::new([source].into()),
+        origins: Rc::new(vec![Origin::Stored]),
+        is_nullable: !is_required && !is_named,
+    })
 }
 
 impl Inputs {
@@ -158,7 +182,11 @@ impl Inputs {
             Expr::Column(id) => return self.0.get(id).cloned().unwrap_or_default(),
             // Its other arguments are a constraint's, and give nothing to the value.
             Expr::ScalarFunction(call) if call.name() == "require" => return parts.swap_remove(0),
-            Expr::Literal(value, _) => value.is_null(),
+            Expr::Alias(_) => return parts.swap_remove(0),
+            Expr::Literal(value, _) => {
+                let origins = Rc::new(vec![Origin::Constant(value.clone())]);
+                return Trace { origins, is_nullable: value.is_null(), ..Trace::default() };
+            }
             Expr::ScalarFunction(call) if call.name() == "coalesce" => {
                 parts.iter().all(|part| part.is_nullable)
             }
@@ -175,6 +203,6 @@ impl Inputs {
             }
             _ => parts.iter().any(|part| part.is_nullable),
         };
-        Trace { is_nullable, ..Trace::merged(&parts) }
+        Trace::computed_from(&parts, is_nullable)
     }
 }

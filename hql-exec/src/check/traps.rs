@@ -1,11 +1,12 @@
 //! Hive's classic traps: statements that run, and quietly do something else than they seem to.
 
-use datafusion::logical_expr::{Expr, LogicalPlan};
+use datafusion::logical_expr::LogicalPlan;
 use hql_catalog::Table;
 use hql_functions::{Context, Typed};
 use hql_parser::{Column, HiveType};
 
-use super::{Diagnostic, WarningKind, trace};
+use super::trace::{self, Origin, Trace};
+use super::{Diagnostic, WarningKind};
 use crate::Place;
 
 /// The decimal digits that a `FLOAT` and a `DOUBLE` always keep.
@@ -62,20 +63,40 @@ pub(crate) fn swapped_columns(table: &Table, filled: &[&Column], names: &[&str])
     Some((*position, Trap::new(WarningKind::SwappedColumns, message, help)))
 }
 
-/// Whether storing `value` in `column` can change it.
-pub(crate) fn lossy_store(table: &Table, column: &Column, value: &Typed, context: &Context) -> Option<Trap> {
-    let (from, to) = (&value.data_type, &column.data_type);
-    // The type of a sum or a product is far wider than its values are.
-    let is_stored = matches!(&value.expr, Expr::Column(id) if id.relation.is_some());
-    let loss = loss(from, to, is_stored)?;
-    if value.as_literal().is_some() && survives(value, to, context)? {
-        return None;
+/// Those of some values over `rows` that storing in their columns can change, each with its position.
+pub(crate) fn lossy_stores<'a>(
+    table: &Table,
+    stored: impl IntoIterator<Item = (&'a Column, &'a Typed)>,
+    rows: &LogicalPlan,
+    context: &Context,
+) -> Vec<(usize, Trap)> {
+    let mut suspects: Vec<_> = stored.into_iter().enumerate().collect();
+    suspects.retain(|(_, (column, value))| loss(&value.data_type, &column.data_type, true).is_some());
+    if suspects.is_empty() {
+        return Vec::new();
     }
-    let message = format!(
-        "Lossy implicit cast from {from} to {to} for the column {} of {}: {loss}",
-        column.name, table.name
-    );
-    Some(Trap::new(WarningKind::LossyCast, message, format!("if that is meant, write CAST(… AS {to})")))
+    let traces = trace::over(suspects.iter().map(|(_, (_, value))| &value.expr), rows).unwrap_or_default();
+    let trap = |((position, (column, value)), trace): ((usize, (&Column, &Typed)), Trace)| {
+        let (from, to) = (&value.data_type, &column.data_type);
+        let loss = trace.origins.iter().find_map(|origin| match origin {
+            Origin::Stored => loss(from, to, true),
+            // The type of a sum or a product is far wider than its values are.
+            Origin::Computed => loss(from, to, false),
+            Origin::Constant(constant) => {
+                let is_changed = !survives(&Typed::literal(constant.clone(), from.clone()), to, context)?;
+                loss(from, to, true).filter(|_| is_changed)
+            }
+        })?;
+        let message = format!(
+            "Lossy implicit cast from {from} to {to} for the column {} of {}: {loss}",
+            column.name, table.name
+        );
+        Some((
+            position,
+            Trap::new(WarningKind::LossyCast, message, format!("if that is meant, write CAST(… AS {to})")),
+        ))
+    };
+    suspects.into_iter().zip(traces).filter_map(trap).collect()
 }
 
 /// What a cast can do to a value.

@@ -30,6 +30,12 @@ impl File {
         self.ranges.iter().flatten().cloned().chain(self.ranges.is_none().then_some(0..self.length))
     }
 
+    /// The first stretch to read at or after `offset`.
+    pub fn part_from(&self, offset: u64) -> Option<Range<u64>> {
+        let mut parts = self.parts().map(|part| part.start.max(offset)..part.end.min(self.length));
+        parts.find(|part| !part.is_empty())
+    }
+
     pub fn bytes(&self) -> u64 {
         self.parts().map(|part| part.end - part.start).sum()
     }

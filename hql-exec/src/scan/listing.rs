@@ -46,7 +46,6 @@ pub(super) struct File {
     /// How many bytes are read: all, unless a sample ends in this file.
     pub length: u64,
     /// Where an index has ruled the rest out, only the rows that start in these ranges are read.
-    #[serde(skip)]
     pub ranges: Option<Vec<Range<u64>>>,
     /// A row of [`Listing::keys`].
     pub partition: usize,

@@ -69,9 +69,11 @@ impl OpenFiles {
 
         // The look ahead grows as the scan goes on, so that a `LIMIT` fetches little that it does not read.
         let later = listing.files[piece.file + 1..].iter().take(MOST_AHEAD.min(2 * (state.begun.len() - 1)));
-        let rest = (piece.range.end < file.length).then_some((file, piece.range.end));
+        let next = |file, offset| Some((file, File::part_from(file, offset)?.start));
         let mut bytes = 0;
-        for (file, start) in rest.into_iter().chain(later.map(|file| (file, 0))) {
+        for (file, start) in
+            next(file, piece.range.end).into_iter().chain(later.filter_map(|file| next(file, 0)))
+        {
             let is_begun = state.begun.contains(&(file.location.clone(), start));
             if bytes < REMOTE_SPLIT && file.location.is_remote() && !is_begun && wanted(file) {
                 state.ask_for(store, listing, file, start)?;
@@ -117,6 +119,10 @@ fn first_read(listing: &Listing, file: &File, start: u64) -> Range<u64> {
         FileFormat::Parquet(_) | FileFormat::Orc(_) if file.size <= SMALL_FILE => 0..file.size,
         FileFormat::Parquet(_) | FileFormat::Orc(_) if start == 0 => file.size - FOOTER..file.size,
         FileFormat::Parquet(_) | FileFormat::Orc(_) => 0..0,
-        _ => start.saturating_sub(1)..file.size.min(file.length.min(start + REMOTE_SPLIT) + LAST_LINE),
+        _ => {
+            // An index may have ruled out all but a little of what follows.
+            let end = file.part_from(start).filter(|part| part.start == start).map_or(start, |part| part.end);
+            start.saturating_sub(1)..file.size.min(end.min(start + REMOTE_SPLIT) + LAST_LINE)
+        }
     }
 }

@@ -76,6 +76,7 @@ fn traps_are_warned_of_once() {
             "3:38 swapped-columns",
         ),
         ("insert into pair select 1, count(*) from pair", "2:28 lossy-cast"),
+        ("insert into pair select 1, 2.0 union all select 1, 2.5", "2:18 lossy-cast"),
         ("insert into pair values (1, 2.5)", "2:29 lossy-cast"),
         ("insert into pair select 1, 'x'", "2:28 lossy-cast"),
         ("update customers set name = 'too long'", "2:29 lossy-cast"),
@@ -111,6 +112,7 @@ fn sound_statements_raise_nothing() {
          insert into pair select a, a from pair;
          insert into pair (b, a) select b, a from pair;
          insert into pair select 1L, cast(count(*) as int) from pair;
+         insert into pair select distinct 1L, '2' from pair union all select x, '4' from (select 3L as x) t;
          insert into customers values (1, 'short', '7'), (2, null, 2.0);
          insert into orders select customer, customer, code, sum(price), day from orders
            where day = '2024-01-01' group by customer, code, day;
