@@ -156,7 +156,7 @@ impl Dialect {
                 }
                 Some(Err(BadQuote::Unclosed(_))) => break quote,
                 Some(Err(BadQuote::TextAfter(_))) => return text.len(),
-                Some(Ok(None)) | None => self.field_end(text, quote),
+                Some(Ok(None)) | None => self.field_end(text, quote + 1),
             };
         };
         let mut end = open;

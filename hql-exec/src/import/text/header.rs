@@ -61,32 +61,39 @@ impl Row {
         !is_like_a_row && first.starts_with(if width > 1 { "#" } else { "# " })
     }
 
-    /// Whether it is no row of the table, whatever stands below it.
-    fn is_title(&self, width: usize) -> bool {
-        let is_lone_text = self.kinds[0] == Kind::Text && self.filled() == 1;
-        let is_apart = self.is_above_gap || (self.fields.len() == 1 && width > 2);
-        self.is_comment(width) || (width > 1 && is_lone_text && is_apart)
+    fn is_lone_text(&self) -> bool {
+        self.kinds[0] == Kind::Text && self.filled() == 1
+    }
+
+    /// Whether it is no row of the table. `next` is the first row below it that is more than a lone text.
+    fn is_title(&self, width: usize, next: Option<&Self>) -> bool {
+        let is_all_text =
+            |row: &Self| row.filled() == width && row.kinds.iter().all(|kind| *kind == Kind::Text);
+        // Two fields under one may as well be `Lovelace, Ada` under `name`.
+        let is_apart = if self.fields.len() == 1 { width > 2 } else { next.is_some_and(is_all_text) };
+        self.is_comment(width) || (width > 1 && self.is_lone_text() && (is_apart || self.is_above_gap))
     }
 
     /// Compares each field with the column below it.
     fn evidence(&self, below: &[Self]) -> Evidence {
-        let (mut labels, mut values, mut years) = (0, 0, 0);
+        let (mut labels, mut values, mut years) = (0, 0, Vec::new());
         for (index, (field, kind)) in self.fields.iter().zip(&self.kinds).enumerate() {
             let mut column = below.iter().filter_map(|row| row.fields.get(index));
             let kinds =
                 below.iter().filter_map(|row| row.kinds.get(index)).filter(|kind| **kind != Kind::Missing);
             match (kind, commonest(kinds.map(Some)).0) {
                 (Kind::Missing, _) | (Kind::Text, None | Some(Kind::Text)) => {}
-                _ if is_year(field) && !column.any(|value| is_year(value)) => years += 1,
+                _ if is_year(field) && !column.any(|value| is_year(value)) => years.push(index),
                 (kind, Some(usual)) if kind != usual && *usual != Kind::Text => labels += 1,
                 _ => values += 1,
             }
         }
-        // `country,2020,2021` is a header, but one year alone may be any number.
-        match years {
-            1 if labels == 0 && values == 0 => Evidence { labels: 1, values: 1 },
+        // `country,2020,2021` is a header, but a year that stands alone may be any number.
+        let is_series = years.windows(2).any(|pair| pair[0] + 1 == pair[1]);
+        match years.len() {
             _ if values > 0 => Evidence { labels, values },
-            _ => Evidence { labels: labels + years, values },
+            1.. if labels == 0 && !is_series => Evidence { labels: 1, values: 1 },
+            years => Evidence { labels: labels + years, values },
         }
     }
 
@@ -105,8 +112,9 @@ pub(super) fn find_start<'a>(rows: &'a [Row], options: &ImportOptions) -> Result
     let most_titles = if options.skip_lines.is_some() { 0 } else { MOST_TITLES.min(rows.len() - 1) };
     let is_header = |index: &usize| {
         let row = &rows[*index];
-        let is_fullest =
-            rows[..*index].iter().all(|above| above.is_comment(width) || above.filled() < row.filled());
+        let is_fullest = rows[..*index]
+            .iter()
+            .all(|above| above.fields[0].starts_with('#') || above.filled() < row.filled());
         is_fullest
             && row.filled() * 2 >= width
             && !row.is_comment(width)
@@ -115,7 +123,8 @@ pub(super) fn find_start<'a>(rows: &'a [Row], options: &ImportOptions) -> Result
     if let Some(index) = (0..=most_titles).rfind(is_header).filter(|_| options.header != Some(false)) {
         return Ok((index, Header::Present));
     }
-    let titles = rows[..most_titles].iter().take_while(|row| row.is_title(width)).count();
+    let next = rows.iter().find(|row| !row.is_lone_text());
+    let titles = rows[..most_titles].iter().take_while(|row| row.is_title(width, next)).count();
     let (top, below) = (&rows[titles], &rows[titles + 1..]);
     let header = match (options.header, top.evidence(below)) {
         (Some(true), _) | (None, Evidence { labels: 1.., values: 0 }) => Header::Present,

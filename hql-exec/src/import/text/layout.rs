@@ -4,11 +4,11 @@ use csv_nose::{Quote, SampleSize, Sniffer};
 
 use super::dialect::{BadQuote, Dialect, NONE, count_lines};
 use super::header::{Header, Row, commonest, find_start};
-use crate::Result;
 use crate::import::names::{column_names, unlabelled};
 use crate::import::place::{Place, shown};
 use crate::import::values::Kind;
 use crate::import::{Character, ImportOptions};
+use crate::{Error, Result};
 
 /// The delimiters that people save files with. The sniffer also proposes `/`, `#` and others, which are far more
 /// often part of the values of a lone column.
@@ -45,6 +45,9 @@ impl Layout {
         let place =
             |position: usize| Place { line: 1 + count_lines(&head.as_bytes()[..position]), ..first.clone() };
 
+        if dialect.delimiter != NONE && [dialect.quote, dialect.escape].contains(&dialect.delimiter) {
+            return Err(Error::semantic("The delimiter must differ from the quote and the escape"));
+        }
         let (rows, fault) = sample.rows(dialect);
         if rows.is_empty() {
             let (position, what, help) = fault.map_or((start, "there is no row", ""), BadQuote::explain);

@@ -177,7 +177,8 @@ fn respell(text: &str, mark: DecimalMark) -> Option<String> {
             let is_even = |size| middle.iter().all(|group| group.len() == size);
             let is_grouped = (1..=3).contains(&first.len()) && last.len() == 3 && (is_even(3) || is_even(2));
             let is_phone = text.starts_with('+') && grouper == ' ';
-            if !is_grouped || is_phone || first.starts_with('0') || whole.contains(['e', 'E']) {
+            let is_address = text.split('.').filter(|part| part.parse::<u8>().is_ok()).count() == 4;
+            if !is_grouped || is_phone || is_address || first.starts_with('0') || whole.contains(['e', 'E']) {
                 return None;
             }
             usual.extend(groups);

@@ -15,8 +15,8 @@ pub(in crate::import) struct Spelling {
     /// What the columns that leave no doubt agree on.
     shown_mark: Option<DecimalMark>,
     shown_order: Option<DateOrder>,
-    /// Whether semicolons separate the fields, as they do where the comma is the decimal mark.
-    has_semicolons: bool,
+    /// That of the first file.
+    delimiter: Option<u8>,
 }
 
 impl Spelling {
@@ -30,10 +30,7 @@ impl Spelling {
             given_order: options.date_order,
             shown_mark: only(marks.filter_map(|scalars| only(viable(&scalars.numbers, &DecimalMark::ALL)))),
             shown_order: only(orders.filter_map(|scalars| only(viable(&scalars.times, &DateOrder::ALL)))),
-            has_semicolons: files
-                .iter()
-                .filter_map(File::layout)
-                .any(|layout| layout.dialect.delimiter == b';'),
+            delimiter: files[0].layout().map(|layout| layout.dialect.delimiter),
         }
     }
 
@@ -57,7 +54,8 @@ impl Spelling {
         let marks: Vec<_> = likeliest(&scalars.numbers, &DecimalMark::ALL).collect();
         let mark = match self.given_mark.or(only(marks.iter().copied())).or(self.shown_mark) {
             Some(mark) => mark,
-            None if !self.has_semicolons && !example.text.contains(',') => {
+            // Semicolons separate fields where the comma is the decimal mark.
+            None if self.delimiter != Some(b';') && !example.text.contains(',') => {
                 report.note(format!(
                     "{path} has a decimal point, as in {}; --decimal-mark comma reads that as thousands",
                     example.text
@@ -72,8 +70,15 @@ impl Spelling {
                     .with_help("add --decimal-mark point or --decimal-mark comma"));
             }
         };
-        if mark == DecimalMark::Comma {
-            report.note(format!("{path} has a decimal comma, as in {}", example.text));
+        let what = if example.text.contains(',') { "a decimal comma" } else { "points between thousands" };
+        let said = format!("{path} has {what}, as in {}", example.text);
+        match mark {
+            DecimalMark::Point => {}
+            // Among fields that commas separate, `1,2` may as well be a list.
+            _ if self.delimiter == Some(b',') && self.given_mark.is_none() => {
+                report.warn(format!("{said}; --type {path}=string keeps it as text"));
+            }
+            _ => report.note(said),
         }
         Ok(Some(mark))
     }

@@ -76,6 +76,7 @@ fn quotes_hold_anything() {
     );
     site.refuses("n,text\n1,a\n2,\"b\n3,c\n", &["line 3", "never closed", "--quote none"]);
     site.refuses("n,text\n1,\"a\n2,\"b\"\n", &["line 2", "text follows the quote"]);
+    site.fails("file", &options(|options| options.delimiter = "\"".parse().ok()), &["must differ"]);
     let unquoted = options(|options| options.quote = "none".parse().ok());
     assert_eq!(site.read_with("n,text\n1,\"a\n", &unquoted), "n bigint, text string\n1|\"a");
 }
@@ -110,6 +111,9 @@ fn the_header_is_told_from_the_rows() {
     );
     assert_eq!(site.read("land,2025,2026\nx,1,2\n"), "land string, col_2025 bigint, col_2026 bigint\nx|1|2");
     assert_eq!(site.read("#id,n\n1,2\n"), "id bigint, n bigint\n1|2");
+    assert_eq!(site.read("# By: a, b\nid,n\n1,2\n"), "id bigint, n bigint\n1|2");
+    assert_eq!(site.read("People,\nname,city\nada,london\n"), "name string, city string\nada|london");
+    site.refuses("2020,Ada,1950\n3000,Bob,5\n", &["--header or --no-header"]);
     assert_eq!(site.read("a,b\n"), "a string, b string\n");
     site.refuses("id,1\n5,2\n", &["line 1", "--header or --no-header"]);
     assert_eq!(

@@ -64,6 +64,17 @@ fn a_bad_last_row_leaves_nothing_behind() {
     assert_eq!(report.rows, Some(ROWS as u64));
 }
 
+#[test]
+fn a_late_byte_that_is_not_utf8_is_refused() {
+    let (mut site, rows) = (Site::new(), b"x\n".repeat(100_000));
+    site.write("file", [b"a\n", &rows[..], b"\xff\n", &rows].concat());
+    site.fails(
+        "file",
+        &options(|options| options.quote = "none".parse().ok()),
+        &["line 100002", "not UTF-8"],
+    );
+}
+
 /// The `csv` crate writes values full of quotes, delimiters and line ends, which must come back wherever blocks end.
 #[test]
 fn agrees_with_the_csv_crate() {

@@ -62,6 +62,7 @@ fn what_a_type_would_change_stays_text() {
         "+4930123456|+4930123457",
         "1.5|2,5",
         "1.2.10|1.3.11",
+        "192.168.100.200",
         "12E34|13E35",
         "(1)|(2)",
         "$5|10%",
@@ -118,6 +119,8 @@ fn other_columns_settle_what_one_leaves_open() {
     );
     assert!(site.read("a,b\n1.234,x\n").ends_with("1.234|x"));
     site.check_said("--decimal-mark comma reads that as thousands");
+    assert!(site.read("a,b\n\"1,2\",x\n").ends_with("1.2|x"));
+    site.check_said("--type a=string keeps it as text");
 }
 
 #[test]
