@@ -131,32 +131,41 @@ pub fn run(script: &Script, folder: &Path, options: &Options) -> Result<Report> 
     run_with(script, folder, options, None)
 }
 
-/// With `changes`, rows that differ go there, as long as they can be trusted, rather than into the report.
+/// Runs a test script in a session of the caller's. What it changes there is real.
+pub fn run_in(session: &mut Session, script: &Script) -> Report {
+    compare_in(session, script, None)
+}
+
 fn run_with(
     script: &Script,
     folder: &Path,
     options: &Options,
-    mut changes: Option<&mut Vec<Replacement>>,
+    changes: Option<&mut Vec<Replacement>>,
 ) -> Result<Report> {
     let root = tempfile::Builder::new()
         .prefix("hql-test-")
         .tempdir()
         .map_err(|error| Error::io(std::env::temp_dir(), error))?;
     let mut session = open_session(Location::local(root.path())?, Location::local(folder)?, options)?;
+    Ok(compare_in(&mut session, script, changes))
+}
+
+/// With `changes`, rows that differ go there, as long as they can be trusted, rather than into the report.
+fn compare_in(session: &mut Session, script: &Script, mut changes: Option<&mut Vec<Replacement>>) -> Report {
     let pieces: Vec<_> = hql_parser::split_script(script.text()).collect();
     let mut report = Report::default();
     for (index, &piece) in pieces.iter().enumerate() {
         let end = pieces.get(index + 1).map_or(script.text().len(), |next| next.offset);
         let passage = Passage { script: &script.text()[..end], piece };
-        let mut transcript = Transcript::listen(&session);
-        let ending = Run::new(&mut session, &mut transcript).piece(script, piece);
-        let comparison = Comparison::new(passage.expected(|line| expand(&session, line)), &transcript);
+        let mut transcript = Transcript::listen(session);
+        let ending = Run::new(session, &mut transcript).piece(script, piece);
+        let comparison = Comparison::new(passage.expected(|line| expand(session, line)), &transcript);
 
         changes.take_if(|_| !comparison.fails_as_expected());
         let mut difference = comparison.row_difference();
         if let Some(changes) = changes.as_mut().filter(|_| !difference.is_empty())
             && let Some(new) =
-                passage.rewrite(&comparison.rows, &comparison.updated_rows(), |row| spell(&session, row))
+                passage.rewrite(&comparison.rows, &comparison.updated_rows(), |row| spell(session, row))
         {
             changes.extend(new);
             difference.clear();
@@ -172,7 +181,7 @@ fn run_with(
             break;
         }
     }
-    Ok(report)
+    report
 }
 
 fn open_session(root: Location, folder: Location, given: &Options) -> Result<Session> {

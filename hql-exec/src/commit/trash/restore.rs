@@ -1,5 +1,8 @@
 //! `UNDROP` and `RESTORE TRASH`. What they displace goes to the trash in its turn.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use hql_catalog::Table;
 use hql_parser::ast::{Ident, ObjectName};
 use hql_storage::{Entry, Location};
@@ -57,7 +60,7 @@ impl Session {
         if let Err(error) = self.catalog().check(&edits) {
             return Err(refuse(error.to_string()).with_help("rename or drop what has taken its place"));
         }
-        if let Some(reason) = self.obstacle(&removed)? {
+        if let Some(reason) = self.obstacle(&removed, &tables)? {
             return Err(refuse(reason).with_help("restore the later entries of this table first"));
         }
 
@@ -94,10 +97,20 @@ impl Session {
     }
 
     /// Why the files cannot be put back as they were, if they cannot.
-    fn obstacle(&self, removed: &Removed) -> Result<Option<String>> {
+    fn obstacle(&self, removed: &Removed, tables: &[Arc<Table>]) -> Result<Option<String>> {
         let store = self.store();
-        // A folder of objects may vanish by being empty.
-        let cleared = removed.cleared.iter().filter(|folder| store.renames_atomically(folder));
+        // A folder of objects may vanish by being empty, so there the catalog tells whether it is still in use.
+        let mut in_use = HashSet::new();
+        if removed.cleared.iter().any(|folder| !store.renames_atomically(folder)) {
+            in_use.extend(removed.cleared.iter().filter(|_| tables.is_empty()).cloned());
+            for table in tables {
+                in_use.insert(self.table_location(table)?);
+                for partition in self.partitions(table, &[])? {
+                    in_use.insert(self.partition_location(table, &partition)?);
+                }
+            }
+        }
+        let cleared = removed.cleared.iter().filter(|folder| !in_use.contains(*folder));
         for needed in removed.items.iter().map(|item| &item.trashed).chain(cleared) {
             if !store.exists(needed)? {
                 return Ok(Some(format!("{needed} no longer exists")));
