@@ -98,14 +98,8 @@ fn sample(scan: &TableScan, columns: &[&Column]) -> Result<Option<RecordBatch>> 
     let schema = scan.source.schema();
     let positions =
         columns.iter().map(|column| schema.index_of(&column.name)).collect::<Result<Vec<_>, _>>()?;
-    let filtered = scan
-        .filters
-        .iter()
-        .flat_map(Expr::column_refs)
-        .filter_map(|column| schema.index_of(&column.name).ok());
-    let scanned = Vec::from_iter(filtered.chain(scan.projection.iter().flatten().copied()));
     Ok(TableFiles::of(scan)
-        .map(|files| files.sample(&positions, &scanned))
+        .map(|files| files.sample(&positions))
         .transpose()?
         .filter(|rows| rows.num_rows() > 0))
 }

@@ -11,7 +11,7 @@ use datafusion::physical_expr::projection::ProjectionExprs;
 use hql_storage::{ColumnRanges, GroupFilter, ScanSpec, Split};
 
 use super::listing::{File, Listing};
-use super::opening::Opened;
+use super::opening::{Opened, with_start};
 use super::reader::Readers;
 use super::{TableFiles, splits};
 use crate::operators::Span;
@@ -62,17 +62,7 @@ impl TableFiles {
     }
 
     /// A few thousand rows of some columns, in runs from places spread over the listed files, unfiltered.
-    ///
-    /// Of remote files it reads only what the scan, which reads the columns `scanned`, would begin with.
-    pub fn sample(&self, columns: &[usize], scanned: &[usize]) -> Result<RecordBatch> {
-        if !self.listing()?.files.iter().any(|file| file.location.is_remote()) {
-            return self.read_sample(columns);
-        }
-        let rows = self.read_sample(&[columns, scanned].concat())?;
-        Ok(rows.project(&Vec::from_iter(0..columns.len()))?)
-    }
-
-    fn read_sample(&self, columns: &[usize]) -> Result<RecordBatch> {
+    pub fn sample(&self, columns: &[usize]) -> Result<RecordBatch> {
         let mut source = self.source(self.listing()?.clone());
         source.projection = ProjectionExprs::from_indices(columns, &self.schema);
         let (surroundings, progress) = (&mut source.surroundings, Progress::default());
@@ -83,6 +73,7 @@ impl TableFiles {
         let size = source.listing.bytes().div_ceil(PLACES.len() as u64).max(TEXT_PER_PLACE / 2);
         let (listing, mut pieces) = (self.listing()?, Vec::from_iter(splits::cut(&source, size)));
         let measured = Vec::from_iter(spread(&listing.files, FILES_MEASURED).map(|file| &file.location));
+        // A remote file is sampled only at its start, whose bytes then serve the scan too.
         pieces.retain_mut(|piece| {
             let location = &listing.files[piece.file].location;
             if location.is_remote() {
@@ -93,7 +84,8 @@ impl TableFiles {
         let (pieces, readers) = (Vec::from_iter(spread(&pieces, PLACES.len())), Readers::new(source));
         let (mut batches, mut bytes_read) = (Vec::new(), 0);
         for piece in PLACES.iter().filter_map(|&place| pieces.get(place)) {
-            let mut rows = readers.read_opened(piece, self.peek(&listing.files[piece.file])?)?;
+            let file = &listing.files[piece.file];
+            let mut rows = readers.read_opened(piece, with_start(self.peek(file)?, file))?;
             let opened = progress.done();
             // In a file of a few large row groups, most pieces hold the start of none.
             let Some(first) = rows.next().transpose()? else { continue };

@@ -17,6 +17,9 @@ const LAST_LINE: u64 = 256 << 10;
 const SMALL_FILE: u64 = 2 << 20;
 const FOOTER: u64 = 256 << 10;
 
+/// Enough for a small row group with all its columns, whichever of them samples and the scan ask for.
+const SAMPLED: u64 = 8 << 20;
+
 /// The most files that a thread asks for ahead of the one that it reads.
 const MOST_AHEAD: usize = 32;
 
@@ -91,6 +94,13 @@ impl OpenFiles {
             state.ahead.remove(&(file.location.clone(), piece.range.start));
         }
     }
+}
+
+/// Asks for the start of a file, in which a sample is taken.
+pub(super) fn with_start((source, expected): Opened, file: &File) -> Opened {
+    let start = source.expect(&mut std::iter::once(0..file.length.min(SAMPLED)));
+    expected.lock().unwrap_or_else(PoisonError::into_inner).push(start);
+    (source, expected)
 }
 
 impl State {
