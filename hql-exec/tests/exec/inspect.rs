@@ -77,7 +77,8 @@ fn text_and_few_values_are_counted_one_by_one() {
 
 #[test]
 fn compression_is_what_the_files_have() {
-    let compress = "set hive.exec.compress.output=true;";
+    let compress = "set hive.exec.compress.output=true;
+        set mapreduce.output.fileoutputformat.compress.codec=org.apache.hadoop.io.compress.DefaultCodec;";
     for (settings, clause, format, codec) in [
         ("", "stored as textfile", "text", None),
         (compress, "stored as textfile", "text", Some("deflate")),

@@ -1,8 +1,11 @@
 //! The pages, as someone with a mouse or only a keyboard uses them.
 
+use hql_fixtures::s3;
+
 use super::chromium::{Chromium, ENTER, ESCAPE, TAB};
+use super::http::Visitor;
 use super::{numbers, shop};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, repository};
 use crate::serve::{PASSWORDS, Served, TLS, protect};
 
 const NONE: [&str; 0] = [];
@@ -15,6 +18,7 @@ fn a_newcomer_gets_from_nothing_to_a_table() {
     browser.open("/");
     browser.sees("main", "This warehouse has no tables yet");
     browser.sees("main", &format!("jdbc:hive2://127.0.0.1:{}", served.port));
+    let import = browser.value("document.querySelector('main pre').textContent");
     browser.click("Open it in the editor");
     browser.sees("#mirror", "CREATE TABLE");
     assert_eq!(sandbox.sql("show tables"), "", "a link runs nothing");
@@ -22,6 +26,13 @@ fn a_newcomer_gets_from_nothing_to_a_table() {
     browser.sees("#results tr", "2024-03-01 2 52");
     browser.click_on("#tree a[href='/tables/default/visits']");
     browser.sees("[data-part=sample] tr", "/about 40 2024-03-01");
+
+    sandbox.write("sales.csv", "shop,amount\nnorth,3\n");
+    sandbox.run(&Vec::from_iter(
+        import.as_str().unwrap().split(' ').skip(1).map(|word| word.trim_matches('\'')),
+    ));
+    browser.open("/tables/default/sales");
+    browser.sees("[data-part=sample] tr", "north 3");
     assert_eq!(browser.errors(), NONE);
 }
 
@@ -88,6 +99,37 @@ fn many_partitions_are_counted_once_the_page_is_open() {
     browser.click("n=0");
     browser.click("rows.txt");
     browser.sees("main pre", "a^Ab");
+}
+
+#[test]
+fn a_table_on_s3_has_the_same_pages() {
+    let (sandbox, folder) = (Sandbox::new(), s3::folder());
+    sandbox.configure(s3::settings());
+    sandbox.sql(&format!(
+        "create table t (a int) partitioned by (p string) stored as orc location '{folder}/t';
+         insert into t values (4242, 'a b/%')"
+    ));
+    let served = Served::start(&sandbox, &[]);
+    let visitor = Visitor::of(&served);
+    let follow = |page: &str, part: &str| {
+        let url = page.split('"').find(|value| value.starts_with('/') && value.contains(part));
+        visitor.get(url.unwrap_or_else(|| panic!("{part}: {page}"))).body
+    };
+    let table = visitor.get("/tables/default/t").body;
+    assert!(table.contains("<dt>Compression</dt><dd>") && follow(&table, "sample").contains(">4242<"));
+    let files = follow(&follow(&table, "/partitions"), "/files?at=");
+    assert!(follow(&files, "000000_0").contains(">4242<"));
+    assert_eq!(visitor.get(&format!("/files?at={folder}")).status, 403);
+}
+
+#[test]
+fn the_manuals_pages_open() {
+    let sandbox = shop();
+    let served = Served::start(&sandbox, &[]);
+    let manual = std::fs::read_to_string(repository().join("docs/browser.md")).unwrap();
+    let pages = manual.split("\n### ").next().unwrap().split('`').filter(|code| code.starts_with('/'));
+    let statuses: Vec<_> = pages.map(|url| (url, Visitor::of(&served).get(url).status)).collect();
+    assert!(statuses.len() > 10 && statuses.iter().all(|(_, status)| *status == 200), "{statuses:?}");
 }
 
 #[test]

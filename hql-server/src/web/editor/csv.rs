@@ -39,13 +39,9 @@ pub(in crate::web) async fn download(
         lines(|writer| writer.write_record(header.columns.iter().map(|column| defused(&column.name))));
     let rows = batches.map(move |batch| encode(&header, &batch.map_err(io::Error::other)?));
     // An error breaks the connection off, so that no browser takes a part of the rows for all.
-    let chunks = futures::stream::unfold(std::iter::once(names).chain(rows), async |mut chunks| {
-        match tokio::task::spawn_blocking(move || (chunks.next(), chunks)).await {
-            Ok((chunk, chunks)) => Some((chunk?, chunks)),
-            Err(error) => {
-                std::panic::resume_unwind(error.try_into_panic().unwrap_or_else(|error| Box::new(error)))
-            }
-        }
+    let chunks = futures::stream::try_unfold(std::iter::once(names).chain(rows), async |mut chunks| {
+        let (next, chunks) = tokio::task::spawn_blocking(move || (chunks.next(), chunks)).await?;
+        io::Result::Ok(next.transpose()?.map(|chunk| (chunk, chunks)))
     });
     let headers =
         [(CONTENT_TYPE, "text/csv; charset=utf-8"), (CONTENT_DISPOSITION, "attachment; filename=result.csv")];
