@@ -12,17 +12,18 @@ mod workers;
 use std::collections::HashMap;
 use std::convert::Infallible;
 use std::net::SocketAddr;
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
+use async_trait::async_trait;
 use ballista_core::config::TaskSchedulingPolicy;
 use ballista_core::utils::default_config_producer;
 use ballista_scheduler::cluster::{BallistaCluster, JobState};
 use ballista_scheduler::config::SchedulerConfig;
 use ballista_scheduler::scheduler_process::create_scheduler;
-use ballista_scheduler::scheduler_server::SchedulerServer;
+use ballista_scheduler::scheduler_server::{JobIdGenerator, SchedulerServer};
 use datafusion::execution::SessionStateBuilder;
 use datafusion::prelude::SessionContext;
 use datafusion_proto::protobuf::{LogicalPlanNode, PhysicalPlanNode};
@@ -99,6 +100,7 @@ impl State {
             override_create_grpc_client_endpoint: Some(Arc::new(|_| {
                 Err("workers are reached by their streams".into())
             })),
+            job_id_generator: Some(Arc::new(JobIds::new())),
             override_physical_codec: Some(Arc::new(outline::Codec)),
             ..SchedulerConfig::default()
         };
@@ -120,6 +122,23 @@ impl State {
             changed,
             log,
         })
+    }
+}
+
+/// Ballista's own generator has a thread that wakes every millisecond.
+struct JobIds(AtomicU64);
+
+impl JobIds {
+    /// Counts on from the clock, since workers outlive a scheduler.
+    fn new() -> Self {
+        Self(AtomicU64::new(UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as u64)))
+    }
+}
+
+#[async_trait]
+impl JobIdGenerator for JobIds {
+    async fn next_id(&self) -> String {
+        format!("{:x}", self.0.fetch_add(1, Relaxed))
     }
 }
 

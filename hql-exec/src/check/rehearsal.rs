@@ -49,6 +49,7 @@ impl Rehearsal {
             let warehouse;
             (real, warehouse) = options.open_existing_catalog(settings, user)?;
             options.store = options.store.clone().blank();
+            options.cluster = None;
             let copy = Catalog::in_memory()?;
             copy.apply(
                 &real.as_ref().map_or(Ok(Vec::new()), |real| definitions(real, &mut state.uncopied))?,

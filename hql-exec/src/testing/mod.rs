@@ -191,6 +191,7 @@ fn open_session(root: Location, folder: Location, given: &Options) -> Result<Ses
         variables: given.variables.clone(),
         mounts: given.mounts.clone(),
         store: given.store.clone().without_syncs(),
+        cluster: given.cluster.clone(),
         ..Options::default()
     };
     let (tmp, warehouse) = (root.join("tmp"), root.join("warehouse"));

@@ -20,6 +20,18 @@ fn test_scripts() {
     assert!(soon(|| !cluster.workers.iter().any(|worker| worker.holds_rows())));
 }
 
+#[test]
+fn tests_use_the_cluster_and_checks_do_not() {
+    let (cluster, sandbox) = (Cluster::start(&[]), Sandbox::new());
+    sandbox.write("plan.hql", "set hql.cluster.timeout=0s; explain select 1");
+    assert_eq!(Run::of(&mut cluster.command(&sandbox, &["check", "plan.hql"])).code, Some(0));
+    sandbox.write(
+        "idle.test.hql",
+        "set hql.cluster.timeout=0s;\nselect 1;\n--> FAILED: No worker joined\n--> Warning: Waiting\n",
+    );
+    Run::of(&mut cluster.command(&sandbox, &["test", "idle.test.hql"])).rows();
+}
+
 const QUERIES: &[&str] = &[
     "select id, note from sales where id % 1000 = 7",
     "select id from sales where amount > 499 limit 30",
