@@ -15,12 +15,15 @@ use datafusion::physical_expr::{LexOrdering, create_physical_sort_exprs};
 use datafusion::physical_optimizer::{self as stock, PhysicalOptimizerRule};
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::coop::CooperativeExec;
+use datafusion::physical_plan::execution_plan::replace_children_if_necessary;
 use datafusion::physical_plan::joins::{CrossJoinExec, NestedLoopJoinExec};
 use datafusion::physical_planner::{DefaultPhysicalPlanner, ExtensionPlanner, PhysicalPlanner};
 
 use super::key_filters;
 use crate::cluster::Spread;
-use crate::operators::{JoinExec, OrderedExec, SharedExec, replace_grouping, replace_sort, replace_window};
+use crate::operators::{
+    JoinExec, OrderedExec, SharedExec, replace_grouping, replace_sort, replace_window, with_pauses,
+};
 use crate::plan::{Ordered, Shared, is_repeatable};
 use crate::transform::{Transform, TransformExec};
 
@@ -104,8 +107,12 @@ fn replace(plan: Plan, better: fn(&Plan) -> Option<Plan>) -> Result<Plan> {
     plan.transform_up(|node| Ok(better(&node).map_or(Transformed::no(node), Transformed::yes))).data()
 }
 
-/// A join can give rows for hours without reading any, and a statement is cancelled only when it yields.
+/// A join can give rows for hours without reading any, or the reverse, and a statement is cancelled only when it yields.
 fn make_joins_yield(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
+    let plan = replace(plan, |node| {
+        let join = node.downcast_ref::<NestedLoopJoinExec>()?;
+        replace_children_if_necessary(node.clone(), vec![join.left().clone(), with_pauses(join.right())]).ok()
+    })?;
     replace(plan, |node| {
         let is_join = node.is::<JoinExec>() || node.is::<CrossJoinExec>() || node.is::<NestedLoopJoinExec>();
         is_join.then(|| Arc::new(CooperativeExec::new(Arc::clone(node))) as Plan)

@@ -85,6 +85,26 @@ fn a_join_that_reads_no_more_rows_can_be_cancelled() {
 }
 
 #[test]
+fn a_join_that_gives_no_rows_can_be_cancelled() {
+    let (_folder, mut session) = open();
+    session.execute("create table t as select posexplode(split(space(9999), ' '))").unwrap();
+    let many =
+        "select pos + more as pos from t lateral view posexplode(split(space(99), ' ')) e as more, blank";
+    session.execute(&format!("create table u as {many}")).unwrap();
+    session.set("hql.threads", "1").unwrap();
+    let rows = query(&mut session, "select count(*) from t, u where t.pos + 20000 < u.pos");
+    let (progress, cancellation) = (session.progress().clone(), session.cancellation().clone());
+    std::thread::spawn(move || {
+        // By then it has read all of the small table, and some of the large one.
+        while progress.done() < 100_000 {
+            std::thread::yield_now();
+        }
+        cancellation.cancel();
+    });
+    assert!(matches!(rows.to_strings(), Err(Error::Cancelled)));
+}
+
+#[test]
 fn a_panic_fails_its_statement_and_the_session_goes_on() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::intercepted(|_, location| {
