@@ -58,8 +58,8 @@ fn read(file: &Path) -> Result<BTreeMap<String, PasswordHash>> {
 /// Checks passwords against a file, which is read each time so that a change takes effect at once.
 pub(crate) struct Passwords {
     file: PathBuf,
-    /// For each stored hash, a quick digest of the password that matched it: a browser sends its password
-    /// with every request.
+    /// For each stored hash, a quick digest of the password that matched it: a client may open a connection
+    /// for each statement.
     matched: Mutex<HashMap<String, [u8; 32]>>,
     digest_salt: [u8; 16],
     /// Held for each slow check, which bounds both their memory and the rate of guesses.
@@ -73,6 +73,11 @@ impl Passwords {
         }
         let file = file.to_owned();
         Ok(Self { file, matched: Mutex::default(), digest_salt: rand::random(), checking: Mutex::default() })
+    }
+
+    /// The stored hash, which changes whenever the password is set.
+    pub fn version(&self, user: &str) -> Option<String> {
+        read(&self.file).ok()?.get(user).map(PasswordHash::to_string)
     }
 
     pub fn accepts(&self, user: &str, password: &str) -> bool {

@@ -55,6 +55,11 @@ impl Shared {
         self.passwords.as_ref().is_none_or(|passwords| passwords.accepts(user, password))
     }
 
+    /// Differs once a user's password has been set again or removed.
+    pub(crate) fn password_version(&self, user: &str) -> Option<String> {
+        self.passwords.as_ref()?.version(user)
+    }
+
     /// Opens a session, which counts against the limit until it is closed, is dropped or expires.
     pub fn open_session(&self, user: Option<&str>) -> Result<Arc<Client>> {
         let too_many = |_| Error::TooMany { what: "open sessions", limit: self.config.limits.sessions };

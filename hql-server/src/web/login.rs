@@ -15,33 +15,41 @@ use serde::Deserialize;
 
 use super::visit::{Visit, blocking};
 use super::{Refusal, Site, layout, links, random_token};
-use crate::{Config, Error, lock};
+use crate::{Config, Error, Shared, lock};
 
 const LIFETIME: Duration = Duration::from_hours(12);
 
 /// Past this many, a user's oldest log-in ends.
 const MOST_FOR_A_USER: usize = 100;
 
-/// Who holds each token, and since when.
+/// The log-ins, by their tokens.
 #[derive(Default)]
-pub(super) struct Logins(Mutex<HashMap<String, (String, Instant)>>);
+pub(super) struct Logins(Mutex<HashMap<String, Login>>);
+
+#[derive(Clone)]
+struct Login {
+    user: String,
+    password_version: Option<String>,
+    since: Instant,
+}
 
 impl Logins {
-    fn add(&self, user: String) -> String {
+    fn add(&self, user: String, password_version: Option<String>) -> String {
         let mut logins = lock(&self.0);
-        logins.retain(|_, (_, since)| since.elapsed() < LIFETIME);
+        logins.retain(|_, login| login.since.elapsed() < LIFETIME);
         let own: Vec<_> =
-            logins.values().filter(|(name, _)| *name == user).map(|(_, since)| *since).collect();
+            logins.values().filter(|login| login.user == user).map(|login| login.since).collect();
         if let Some(oldest) = own.iter().min().filter(|_| own.len() >= MOST_FOR_A_USER) {
-            logins.retain(|_, (name, since)| *name != user || *since > *oldest);
+            logins.retain(|_, login| login.user != user || login.since > *oldest);
         }
         let token = random_token();
-        logins.insert(token.clone(), (user, Instant::now()));
+        logins.insert(token.clone(), Login { user, password_version, since: Instant::now() });
         token
     }
 
-    fn user(&self, token: &str) -> Option<String> {
-        lock(&self.0).get(token).filter(|(_, since)| since.elapsed() < LIFETIME).map(|(user, _)| user.clone())
+    fn user(&self, token: &str, shared: &Shared) -> Option<String> {
+        let Login { user, password_version, since } = lock(&self.0).get(token)?.clone();
+        (since.elapsed() < LIFETIME && shared.password_version(&user) == password_version).then_some(user)
     }
 }
 
@@ -56,7 +64,8 @@ pub(super) struct Fields {
 
 /// Lets a request through, with its [`Visit`], if it needs no log-in or has one.
 pub(super) async fn require(State(site): State<Arc<Site>>, mut request: Request, next: Next) -> Response {
-    let user = token(site.shared.config(), request.headers()).and_then(|token| site.logins.user(token));
+    let user = token(site.shared.config(), request.headers())
+        .and_then(|token| site.logins.user(token, &site.shared));
     if site.shared.needs_password() && user.is_none() {
         let is_script = request.headers().get("sec-fetch-dest").is_some_and(|purpose| purpose == "empty");
         return match request.uri().path_and_query() {
@@ -86,12 +95,14 @@ pub(super) async fn enter(
         if !site.shared.needs_password() {
             return Ok(Redirect::to("/").into_response());
         }
+        let password_version = site.shared.password_version(&fields.user);
         if !site.shared.authenticate(&fields.user, &fields.password) {
             return Ok(
                 (StatusCode::UNAUTHORIZED, page(&fields, Some(Error::WrongPassword.into()))).into_response()
             );
         }
-        let cookie = set_cookie(site.shared.config(), &site.logins.add(fields.user), LIFETIME);
+        let cookie =
+            set_cookie(site.shared.config(), &site.logins.add(fields.user, password_version), LIFETIME);
         Ok((cookie, Redirect::to(if is_own_path(&fields.next) { &fields.next } else { "/" })).into_response())
     })
     .await

@@ -256,3 +256,14 @@ fn requests_have_limits_of_size_number_and_time() {
     assert!(visitor.get("/tables/default/slow?with=sample").body.contains("timed out"));
     assert_eq!(visitor.get("/tables/default/slow").status, 200, "the query has given up its turn");
 }
+
+#[test]
+fn a_log_in_ends_when_its_password_is_set_again() {
+    let sandbox = shop();
+    protect(&sandbox);
+    let served = Served::start(&sandbox, &PASSWORDS);
+    let visitor = Visitor::of(&served).log_in("ann", "open+sesame");
+    assert_eq!(visitor.get("/trash").status, 200);
+    hql_server::set_password(&sandbox.path(PASSWORDS[1]), "ann", "another").unwrap();
+    assert!(visitor.get("/trash").header("Location").starts_with("/login"));
+}
