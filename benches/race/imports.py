@@ -54,7 +54,7 @@ def run_duckdb(reader: str) -> tuple[float, str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("hql")
-    parser.add_argument("--rows", type=int, default=8_000_000, help="8 million are 1 GB of CSV")
+    parser.add_argument("--rows", type=int, default=8_000_000, help="8 million are 1 GB of CSV; JSON has a third")
     parser.add_argument("--runs", type=int, default=2)
     parser.add_argument("--file", choices=FILES, action="append", help="only this kind of file")
     args = parser.parse_args()
@@ -67,7 +67,8 @@ def main() -> int:
         options, reader, widens = FILES[name]
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, "lineitem")
-            write_file(file, CACHE / "tpch-1/parquet/lineitem/0.parquet", args.rows, options, widens)
+            rows = args.rows // 3 if name == "JSON" else args.rows
+            write_file(file, CACHE / "tpch-1/parquet/lineitem/0.parquet", rows, options, widens)
             ours, peak, answer = min(run_hql(args.hql, file) for _ in range(args.runs))
             theirs, expected = min(run_duckdb(reader.format(file)) for _ in range(args.runs))
             size = f"{file.stat().st_size / 1e9:.2f} GB"

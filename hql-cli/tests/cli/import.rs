@@ -78,7 +78,8 @@ fn completions_and_man_pages_have_every_command_and_flag() {
         assert!(["hivevar", "catalog", "date-order"].iter().all(|word| script.contains(word)), "{shell}");
     }
     sandbox.write("hql.bash", sandbox.run(&["completions", "bash"]).rows());
-    let complete = "source hql.bash; COMP_WORDS=(hql import --part); COMP_CWORD=2; _hql hql --part import; echo $COMPREPLY";
+    let complete = "source hql.bash; COMP_WORDS=(hql import --part); COMP_CWORD=2; \
+        _hql hql --part import; echo $COMPREPLY";
     let completed = Run::of(Command::new("bash").args(["-c", complete]).current_dir(sandbox.path("")));
     assert_eq!(completed.rows(), "--partition-by\n");
 

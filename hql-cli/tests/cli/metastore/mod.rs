@@ -141,7 +141,8 @@ fn adopts_what_it_can(sandbox: &Sandbox, hive: &mut Hive) {
     let calls = "get_all_databases get_all_tables get_database get_partition_names get_partitions_by_names";
     assert_eq!(hive.ask("calls"), format!("{calls} get_table_req"));
 
-    let orders = "1\t2.50\t[\"x\",\"y\"]\t2026-01-01\ta/b\n2\t4.00\t[\"z\"]\t2026-01-02\tc\n3\t5.25\t[\"w\"]\t2026-01-03\tc\n";
+    let orders = "1\t2.50\t[\"x\",\"y\"]\t2026-01-01\ta/b\n\
+        2\t4.00\t[\"z\"]\t2026-01-02\tc\n3\t5.25\t[\"w\"]\t2026-01-03\tc\n";
     assert_eq!(sandbox.sql("SELECT * FROM sales.orders ORDER BY id"), orders);
     assert_eq!(sandbox.sql("SELECT city, total FROM best"), "Rome, IT\t9.25\n");
     assert_eq!(sandbox.sql("SELECT * FROM sales.mine; SELECT count(n) FROM sales.events"), "7\n0\n");

@@ -98,7 +98,13 @@ impl Adoption<'_> {
         let (table, mut partitions) = (self.session.adopted_table(name, definition)?, Vec::new());
         if table.is_partitioned() {
             for batch in self.metastore.partition_names(&name.database, &name.name)?.chunks(PARTITION_BATCH) {
-                for partition in self.metastore.partitions(&name.database, &name.name, batch)? {
+                let found = self.metastore.partitions(&name.database, &name.name, batch)?;
+                if found.len() != batch.len() {
+                    return Err(Refusal::Unread(
+                        "the metastore did not give every partition that it listed".into(),
+                    ));
+                }
+                for partition in found {
                     partitions.push(self.session.adopted_partition(&table, Record(&partition))?);
                 }
             }

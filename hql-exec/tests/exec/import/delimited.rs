@@ -61,7 +61,8 @@ fn every_way_of_saving_gives_the_same_table() {
 #[test]
 fn quotes_hold_anything() {
     let mut site = Site::new();
-    let file = "n,text\n1,\"a,b\"\n2,\"two\r\nlines\"\n3,\"say \"\"hi\"\"\"\n4,\" kept \"\n5,5\" nail\n6,\"Heat\" (1995)\n\
+    let file = "n,text\n1,\"a,b\"\n2,\"two\r\nlines\"\n3,\"say \"\"hi\"\"\"\n4,\" kept \"\n\
+        5,5\" nail\n6,\"Heat\" (1995)\n\
         7,\"C:\\\"\n8,\\N\n9,NA\n";
     let rows =
         "1|a,b\n2|two\r\nlines\n3|say \"hi\"\n4| kept \n5|5\" nail\n6|\"Heat\" (1995)\n7|C:\\\n8|NULL\n9|NA";

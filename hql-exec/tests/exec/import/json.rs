@@ -4,20 +4,22 @@ use hql_exec::import::Action;
 
 use super::{Site, options};
 
-const LINES: &str = r#"{"Zip Code": "01234", "n": 1, "at": "2026-01-31T10:00:00Z", "tags": ["a", "\u00e9"], "to": {"Lat": 1.5}}
+const LINES: &str = r#"
+{"Zip Code": "01234", "n": 1, "at": "2026-01-31T10:00:00Z", "tags": ["a", "\u00e9"], "to": {"Lat": 1.5}}
 {"n": 2.5, "to": {"lon": "5"}, "tags": [], "ok": true, "Zip Code": null}
 "#;
-const TABLE: &str = r#"zip_code string, n decimal(18,1), at timestamp, tags array<string>, to struct<lat:decimal(18,1),lon:string>, ok boolean
-01234|1.0|2026-01-31 10:00:00|["a","é"]|{"lat":1.5,"lon":null}|NULL
+const COLUMNS: &str = "zip_code string, n decimal(18,1), at timestamp, tags array<string>, \
+    to struct<lat:decimal(18,1),lon:string>, ok boolean";
+const ROWS: &str = r#"01234|1.0|2026-01-31 10:00:00|["a","é"]|{"lat":1.5,"lon":null}|NULL
 NULL|2.5|NULL|[]|{"lat":null,"lon":"5"}|true"#;
 
 #[test]
 fn lines_arrays_and_indented_objects_give_the_same_table() {
     let mut site = Site::new();
-    let array = format!("[{}]", LINES.trim_end().replace('\n', ","));
+    let array = format!("[{}]", LINES.trim().replace('\n', ","));
     let indented = |text: &str| text.replace('{', "{\r\n  ").replace(", ", ",\r\n  ");
     for file in [LINES.into(), format!("\u{feff}\n{LINES}\n \n"), indented(LINES), indented(&array), array] {
-        assert_eq!(site.read(&file), TABLE, "{file}");
+        assert_eq!(site.read(&file), format!("{COLUMNS}\n{ROWS}"), "{file}");
     }
 }
 

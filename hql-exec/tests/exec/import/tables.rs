@@ -38,7 +38,8 @@ fn folders_of_keys_become_partitions() {
 fn every_stored_format_holds_the_values_and_is_imported_again() {
     let mut site = Site::new();
     site.write("a.csv", "n,Full Name,at,k\n1.5,\"two\nlines\x01\\\",2026-01-31 10:00:00,x\n,,,y\n");
-    let table = "n decimal(18,1), full_name string, at timestamp, k string\n1.5|two\nlines\x01\\|2026-01-31 10:00:00|x\nNULL|NULL|NULL|y";
+    let table = "n decimal(18,1), full_name string, at timestamp, k string\n\
+        1.5|two\nlines\x01\\|2026-01-31 10:00:00|x\nNULL|NULL|NULL|y";
     for format in ["parquet", "orc", "avro", "jsonfile", "textfile", "sequencefile", "rcfile"] {
         let stored = options(|options| {
             (options.stored_as, options.partition_by) = (Some(format.into()), vec!["K".into()])
