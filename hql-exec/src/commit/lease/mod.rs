@@ -129,6 +129,19 @@ impl Board {
         }
     }
 
+    /// How long to wait before the next look. Each look at a server costs everyone who uses it.
+    pub fn pause_after(&self, waited: Duration) -> Duration {
+        match self {
+            Self::Folder(_) => (waited / 8).clamp(Duration::from_micros(100), Duration::from_millis(5)),
+            Self::Catalog(_) => (waited / 2).clamp(Duration::from_millis(2), Duration::from_millis(100)),
+        }
+    }
+
+    /// How often a waiter reads the whole queue again, to notice more than a lock's release.
+    pub fn reread_period(&self) -> Duration {
+        Duration::from_millis(if matches!(self, Self::Catalog(_)) { 1000 } else { 250 })
+    }
+
     /// This machine's name, where others share the board.
     pub fn machine(&self) -> Option<String> {
         matches!(self, Self::Catalog(_))

@@ -24,9 +24,6 @@ const IDLE_TIMEOUT: &str = "hql.lock.idle.timeout";
 /// How long a statement waits for another before it says so.
 const QUIET_WAIT: Duration = Duration::from_secs(2);
 
-/// How often a waiter reads the whole queue again, to notice more than a lock's release.
-const LOOK_AGAIN: Duration = Duration::from_millis(250);
-
 /// A lock, held until it is dropped.
 #[derive(Debug)]
 pub(super) struct Lock {
@@ -136,7 +133,7 @@ impl Session {
             let longest_idle =
                 blockers.iter().filter(|blocker| blocker.is_stalled()).max_by_key(|blocker| blocker.idle);
             self.check_wait(&request, longest_idle.unwrap_or(first), since.elapsed())?;
-            self.poll(LOOK_AGAIN, || board.is_over(LOCKS, &last.lease))?;
+            self.poll(board.reread_period(), || board.is_over(LOCKS, &last.lease))?;
             (turn, queue) = self.read_queue()?;
         }
     }
@@ -187,15 +184,13 @@ impl Session {
     /// Asks until the answer is yes or the time is up, less often as time passes. The system's own wait for
     /// a lock can be neither timed nor cancelled.
     fn poll(&self, limit: Duration, mut is_ready: impl FnMut() -> Result<bool>) -> Result<bool> {
-        let start = Instant::now();
+        let (start, board) = (Instant::now(), self.board());
         while !is_ready()? {
             self.cancellation().check()?;
             if start.elapsed() >= limit {
                 return Ok(false);
             }
-            std::thread::sleep(
-                (start.elapsed() / 8).clamp(Duration::from_micros(100), Duration::from_millis(5)),
-            );
+            std::thread::sleep(board.pause_after(start.elapsed()));
         }
         Ok(true)
     }
