@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 use std::{env, io};
 
 /// The `bin` folder of a Python environment with these packages from PyPI.
@@ -32,16 +33,20 @@ pub fn spark_jars(version: &str) -> PathBuf {
     libraries.path().join("site-packages/pyspark/jars")
 }
 
-/// The system's `java`, or else conda-forge's.
+/// A `java` that Hadoop runs on and that can run a source file: the system's, or else conda-forge's.
 pub fn java() -> PathBuf {
-    match Command::new("java").arg("-version").output() {
-        Ok(output) if output.status.success() => "java".into(),
-        _ => conda("java", &["openjdk=17"]).join("java"),
+    let modules = Command::new("java").arg("--list-modules").output().map(|output| output.stdout);
+    let modules = String::from_utf8(modules.unwrap_or_default()).unwrap();
+    match ["11", "17", "21"].iter().any(|version| modules.contains(&format!("jdk.compiler@{version}"))) {
+        true => "java".into(),
+        false => conda("java", &["openjdk=17"]).join("java"),
     }
 }
 
 /// Installs Debian's packages for the whole system, which takes root.
 pub fn debian(packages: &[&str]) {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
     let apt = |verb: &str| {
         let mut apt = Command::new("apt-get");
         apt.args(["-o", "DPkg::Lock::Timeout=600", "-qy", "--no-install-recommends", verb]);

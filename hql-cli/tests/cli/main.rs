@@ -20,5 +20,3 @@ mod signals;
 mod suite;
 mod test_command;
 mod walk_through;
-
-use hql_fixtures::tools;

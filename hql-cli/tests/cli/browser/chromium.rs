@@ -7,12 +7,12 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use hql_fixtures::tools;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::http::agent;
 use crate::serve::Served;
-use crate::tools;
 
 /// WebDriver's codes for keys. A modifier stays down until the end of the text.
 pub const TAB: &str = "\u{e004}";
@@ -50,9 +50,7 @@ static PROGRAMS: LazyLock<[PathBuf; 2]> = LazyLock::new(|| {
         ])
     };
     if both().is_none() && is_root() && find(&["apt-get"]).is_some() {
-        tools::run(Command::new("apt-get").args(["update", "-q"]));
-        let install = ["install", "-y", "-q", "--no-install-recommends", "chromium", "chromium-driver"];
-        tools::run(Command::new("apt-get").args(install).env("DEBIAN_FRONTEND", "noninteractive"));
+        tools::debian(&["chromium", "chromium-driver"]);
     }
     both().expect(
         "install the packages chromium and chromium-driver, or name them in CHROMIUM and CHROMEDRIVER",

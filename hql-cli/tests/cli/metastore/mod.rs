@@ -20,12 +20,9 @@ struct Hive {
 
 impl Hive {
     fn start(sandbox: &Sandbox) -> Self {
-        let python = tools::python("pyspark", &["pyspark==3.5.6"]).join("python");
-        let find =
-            "import importlib.util as u; print(u.find_spec('pyspark').submodule_search_locations[0], end='')";
-        let jars = Run::of(Command::new(python).args(["-c", find])).rows() + "/jars/*";
+        let jars = format!("{}/*", tools::spark_jars("3.5.6").display());
         let log = sandbox.path("hive.log");
-        let mut process = Command::new(java())
+        let mut process = Command::new(tools::java())
             .args([
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
@@ -69,16 +66,6 @@ impl Drop for Hive {
     fn drop(&mut self) {
         let _ = self.process.kill();
         let _ = self.process.wait();
-    }
-}
-
-/// One that can run a source file, and that Hadoop runs on.
-fn java() -> PathBuf {
-    let modules = Command::new("java").arg("--list-modules").output().map(|output| output.stdout);
-    let modules = String::from_utf8(modules.unwrap_or_default()).unwrap();
-    match ["11", "17", "21"].iter().any(|version| modules.contains(&format!("jdk.compiler@{version}"))) {
-        true => "java".into(),
-        false => tools::conda("openjdk", &["openjdk=17"]).join("java"),
     }
 }
 

@@ -6,8 +6,9 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Stdio};
 
+use hql_fixtures::tools;
+
 use crate::sandbox::{Sandbox, repository};
-use crate::tools;
 
 const CLIENTS: &[&str] = &["pyhive==0.7.0", "impyla==0.24.0", "thrift==0.25.0", "thrift-sasl", "pure-sasl"];
 
