@@ -20,7 +20,8 @@ use crate::write::{self, StagedFile};
 use crate::{Error, Result, Session, optimizer};
 
 /// A core's share of a scan is cut into more tasks past this size, so that less is lost with a worker.
-const LARGE_TASK: usize = 1 << 30;
+/// Each task fetches and indexes the small sides of its joins again, which can take as long as scanning a gigabyte.
+const LARGE_TASK: usize = 4 << 30;
 const MOST_TASKS_PER_CORE: usize = 16;
 
 /// How often a plan is run, if its rows are lost each time in a way that the cluster cannot repair.
