@@ -72,7 +72,7 @@ def race_orc(args: argparse.Namespace) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("hql", type=Path)
-    parser.add_argument("--rows", type=int, default=2_000_000, help="at most 6 million")
+    parser.add_argument("--rows", type=int, default=6_000_000, help="at most 6 million")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--data", type=Path, default=CACHE / "tpch-1", help="where TPC-H is, or is generated")
     args = parser.parse_args()
