@@ -1,19 +1,20 @@
 //! The one interface to files. Knows nothing of what is in them.
 
+mod durability;
 mod listing;
 mod local;
 mod remote;
+mod system;
 mod version;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::sync::Arc;
-use std::thread;
 use std::time::SystemTime;
 
 use self::local::LocalFiles;
 use self::remote::Remotes;
 pub use self::remote::concurrently;
+use self::system::FileSystem;
 pub use self::version::Version;
 use crate::{Error, Location, Properties, Result, Source};
 
@@ -43,63 +44,8 @@ impl Entry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Volume(u64);
 
-/// What a kind of storage has to provide. [`Store`] builds the rest on it, and names the file in errors.
-///
-/// The defaults suit a remote store, where what is written is durable, and there are no links.
-trait FileSystem: Send + Sync {
-    fn stat(&self, location: &Location) -> io::Result<Entry>;
-    fn list(&self, folder: &Location) -> io::Result<Vec<Entry>>;
-    /// All that lies under a folder, in any order, if one listing tells it and there are under `most` files.
-    /// An empty folder that does not matter may be given as an empty file.
-    fn list_deep(
-        &self,
-        _: &Location,
-        _most: usize,
-        _matters: &dyn Fn(&Location) -> bool,
-    ) -> io::Result<Option<Vec<Entry>>> {
-        Ok(None)
-    }
-    fn open(&self, file: &Location, size: Option<u64>) -> io::Result<Arc<dyn Source>>;
-    fn create(&self, file: &Location) -> io::Result<Box<dyn Write + Send>>;
-    fn create_folder(&self, folder: &Location) -> io::Result<()>;
-    fn copy(&self, from: &Location, to: &Location) -> io::Result<()>;
-    fn rename(&self, from: &Location, to: &Location) -> io::Result<()>;
-    fn remove(&self, location: &Location) -> io::Result<()>;
-    fn remove_file(&self, file: &Location) -> io::Result<()> {
-        self.remove(file)
-    }
-    fn remove_empty_folder(&self, folder: &Location) -> io::Result<()>;
-    /// Lets a folder of objects vanish once it holds nothing.
-    fn remove_marker(&self, _: &Location) -> io::Result<()> {
-        Ok(())
-    }
-    fn sync(&self, _: &Location) -> io::Result<()> {
-        Ok(())
-    }
-    /// Makes everything on the volume of `location` durable, if the system can.
-    fn sync_volume(&self, _: &Location) -> io::Result<bool> {
-        Ok(false)
-    }
-    fn volume(&self, location: &Location) -> io::Result<Volume> {
-        let mut hasher = DefaultHasher::new();
-        remote::canonical(&location.root()).hash(&mut hasher);
-        Ok(Volume(hasher.finish()))
-    }
-    fn is_writable(&self, folder: &Location) -> bool;
-    /// `None` where nothing proves a file unchanged.
-    fn version(&self, _: &Location) -> io::Result<Option<Version>> {
-        Ok(None)
-    }
-    fn real_location(&self, location: &Location) -> io::Result<Location> {
-        Ok(remote::canonical(location))
-    }
-}
-
 /// Called with the action and its place before each step that changes anything; an error fails the step.
 type Interceptor = dyn Fn(&'static str, &Location) -> io::Result<()> + Send + Sync;
-
-/// Syncing a whole file system also waits for other programs' writes, so it pays only for more files than this.
-const FILES_AT_ONCE: usize = 32;
 
 /// Reads, writes, lists and moves files, wherever their [`Location`] says they are. Cheap to clone.
 #[derive(Clone, Default)]
@@ -280,49 +226,6 @@ impl Store {
             Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => Ok(false),
             result => Ok(result?.is_some()),
         })
-    }
-
-    /// Makes the contents of these files, and the names in these folders, survive a power cut.
-    /// Those that are missing are skipped.
-    pub fn sync<'a>(&self, locations: impl IntoIterator<Item = &'a Location>) -> Result<()> {
-        let mut locations: Vec<_> =
-            locations.into_iter().filter(|location| !location.is_remote() && !self.skips_syncs).collect();
-        locations.iter().try_for_each(|location| self.announce("sync", location))?;
-        if locations.len() > FILES_AT_ONCE {
-            locations = self.sync_volumes(locations)?;
-        }
-        let sync =
-            |location| self.read("sync", location, |files| unless_missing(files.sync(location)).map(drop));
-        // Syncs that are asked for together share one flush of the disk.
-        locations.chunks(FILES_AT_ONCE).filter_map(<[_]>::split_first).try_for_each(|(first, others)| {
-            thread::scope(|scope| {
-                let start = |&location| thread::Builder::new().spawn_scoped(scope, move || sync(location));
-                let threads: Vec<_> = others.iter().map(start).collect();
-                sync(first)?;
-                threads.into_iter().zip(others).try_for_each(|(thread, location)| {
-                    match thread.map(|thread| thread.join()) {
-                        Ok(Ok(result)) => result,
-                        _ => sync(location),
-                    }
-                })
-            })
-        })
-    }
-
-    /// Syncs the whole of each file system, where that can be done. Gives the locations that are left.
-    fn sync_volumes<'a>(&self, locations: Vec<&'a Location>) -> Result<Vec<&'a Location>> {
-        let (mut synced, mut left) = (Vec::new(), Vec::new());
-        for location in locations {
-            self.read("sync", location, |files| {
-                match unless_missing(files.volume(location))? {
-                    Some(volume) if synced.contains(&volume) => {}
-                    Some(volume) if files.sync_volume(location)? => synced.push(volume),
-                    _ => left.push(location),
-                }
-                Ok(())
-            })?;
-        }
-        Ok(left)
     }
 
     /// The file system that `location` is on, or would be on if it were created.

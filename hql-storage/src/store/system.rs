@@ -1,0 +1,60 @@
+//! What a kind of storage has to provide.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use super::{Entry, Version, Volume, remote};
+use crate::{Location, Source};
+
+/// [`Store`](super::Store) builds the rest on it, and names the file in errors.
+///
+/// The defaults suit a remote store, where what is written is durable, and there are no links.
+pub(super) trait FileSystem: Send + Sync {
+    fn stat(&self, location: &Location) -> io::Result<Entry>;
+    fn list(&self, folder: &Location) -> io::Result<Vec<Entry>>;
+    /// All that lies under a folder, in any order, if one listing tells it and there are under `most` files.
+    /// An empty folder that does not matter may be given as an empty file.
+    fn list_deep(
+        &self,
+        _: &Location,
+        _most: usize,
+        _matters: &dyn Fn(&Location) -> bool,
+    ) -> io::Result<Option<Vec<Entry>>> {
+        Ok(None)
+    }
+    fn open(&self, file: &Location, size: Option<u64>) -> io::Result<Arc<dyn Source>>;
+    fn create(&self, file: &Location) -> io::Result<Box<dyn Write + Send>>;
+    fn create_folder(&self, folder: &Location) -> io::Result<()>;
+    fn copy(&self, from: &Location, to: &Location) -> io::Result<()>;
+    fn rename(&self, from: &Location, to: &Location) -> io::Result<()>;
+    fn remove(&self, location: &Location) -> io::Result<()>;
+    fn remove_file(&self, file: &Location) -> io::Result<()> {
+        self.remove(file)
+    }
+    fn remove_empty_folder(&self, folder: &Location) -> io::Result<()>;
+    /// Lets a folder of objects vanish once it holds nothing.
+    fn remove_marker(&self, _: &Location) -> io::Result<()> {
+        Ok(())
+    }
+    fn sync(&self, _: &Location) -> io::Result<()> {
+        Ok(())
+    }
+    /// Makes everything on the volume of `location` durable, if the system can.
+    fn sync_volume(&self, _: &Location) -> io::Result<bool> {
+        Ok(false)
+    }
+    fn volume(&self, location: &Location) -> io::Result<Volume> {
+        let mut hasher = DefaultHasher::new();
+        remote::canonical(&location.root()).hash(&mut hasher);
+        Ok(Volume(hasher.finish()))
+    }
+    fn is_writable(&self, folder: &Location) -> bool;
+    /// `None` where nothing proves a file unchanged.
+    fn version(&self, _: &Location) -> io::Result<Option<Version>> {
+        Ok(None)
+    }
+    fn real_location(&self, location: &Location) -> io::Result<Location> {
+        Ok(remote::canonical(location))
+    }
+}
