@@ -47,6 +47,7 @@ pub mod inspect;
 mod load;
 mod memory;
 mod modify;
+mod mutex;
 mod operators;
 mod optimizer;
 mod output;

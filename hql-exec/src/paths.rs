@@ -59,7 +59,7 @@ impl Resolver<'_> {
         }
         let written = Location::has_scheme(text).then(|| Location::parse(text)).transpose()?;
         match (written, kind) {
-            (Some(location), _) if location.scheme().is_none() => Ok(location),
+            (Some(location), _) if !location.is_remote() => Ok(location),
             (Some(location), PathKind::Local) => Err(Error::semantic(format!(
                 "Invalid path '{location}': a LOCAL path must be on this machine"
             ))),
@@ -85,12 +85,12 @@ impl Resolver<'_> {
         let root = Location::parse(self.default_fs)?;
         let bare = if path.starts_with('/') {
             Location::parse(path)?
-        } else if root.scheme().is_some() {
+        } else if root.is_remote() {
             Location::parse("/user")?.join(self.user).join(path)
         } else {
             return Ok(Location::local(path)?);
         };
-        let qualified = root.ancestors().last().unwrap_or(root).join(bare.as_str());
+        let qualified = root.root().join(bare.as_str());
         Ok(self.mounted(&qualified).or_else(|| self.mounted(&bare)).unwrap_or(qualified))
     }
 

@@ -8,13 +8,14 @@ use futures::{StreamExt, TryStreamExt};
 use hql_storage::Findings;
 
 use super::cut::Cutter;
-use super::fragment::{Fragment, lock};
+use super::fragment::Fragment;
 use super::input::Origin;
 use super::pack::pack;
 use super::task::Report;
 use super::unpack::from_json;
 use super::{Cluster, Input, Job, Plan, Stage, Status};
 use crate::engine::Batches;
+use crate::mutex::lock;
 use crate::operators::{self, SharedRows, spool};
 use crate::write::{self, StagedFile};
 use crate::{Error, Result, Session, optimizer};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use datafusion::physical_plan::repartition::RepartitionExec;
 use datafusion::physical_plan::union::UnionExec;
@@ -11,6 +11,7 @@ use datafusion::physical_plan::{ExecutionPlanProperties, Partitioning};
 use super::keys::KeySource;
 use super::{Job, Plan};
 use crate::explain::Measure;
+use crate::mutex::lock;
 use crate::operators::JoinExec;
 
 /// Operators whose leaves are scans and the rows of other fragments.
@@ -73,10 +74,6 @@ impl SharedStage {
     pub(super) fn is_repeatable(&self) -> bool {
         self.is_repeatable.load(Relaxed)
     }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) fn partitions(plan: &Plan) -> usize {

@@ -19,12 +19,12 @@ use datafusion_proto::protobuf::physical_plan_node::PhysicalPlanType;
 use datafusion_proto::protobuf::physical_window_expr_node::WindowFunction::UserDefinedWindowFunction;
 use hql_functions::Recipe;
 
-use super::fragment::lock;
 use super::pack::address;
 use super::unpack::from_json;
 use super::{Expr, Item, Packer, Plan, Unpacker, damaged};
 use crate::Error;
 use crate::modify::row_ids_from;
+use crate::mutex::lock;
 use crate::operators::KeyFilter;
 use crate::plan::require_function;
 

@@ -25,11 +25,12 @@ use prost::Message;
 use prost::bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::fragment::{self, Fragment, lock, trace};
+use super::fragment::{self, Fragment, trace};
 use super::functions::restore_window_flags;
 use super::input::{InputExec, Origin, PackedInput};
 use super::keys::PackedKeySource;
 use super::{Expr, Part, Plan, Read};
+use crate::mutex::lock;
 use crate::operators::PackedJoin;
 use crate::scan::{InOrderExec, PackedPieces, PackedScan};
 use crate::transform::{PackedProgram, TransformExec};

@@ -18,10 +18,11 @@ use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 
 use super::Plan;
-use super::fragment::{lock, trace};
+use super::fragment::trace;
 use super::pack::{Work, to_json};
 use super::unpack::{Surroundings, Unpacker, from_json};
 use crate::explain::{Measure, measure};
+use crate::mutex::lock;
 use crate::operators::{Batches, JoinExec, compact, plan_of_streams};
 use crate::session::{Scratch, guarded, panic_error};
 use crate::write::{self, StagedFile, Writer};

@@ -21,9 +21,9 @@ use prost::Message;
 use prost::bytes::Bytes;
 use serde::de::DeserializeOwned;
 
-use super::fragment::lock;
 use super::pack::{Head, Item, Operator, Parcel};
 use super::{Expr, Inputs, Plan};
+use crate::mutex::lock;
 use crate::operators::KeySet;
 use crate::scan::{InOrderExec, PackedPieces};
 use crate::session::Scratch;

@@ -3,13 +3,14 @@
 use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
 use hql_storage::{Batches, Expected, Source};
 
 use super::opening::Opened;
+use crate::mutex::lock;
 use crate::{Cancellation, Progress, Result};
 
 /// Below this many rows, an operator spends more on a batch than on its rows.
@@ -107,7 +108,7 @@ impl Source for Metered {
 
     fn expect(&self, ranges: &mut dyn Iterator<Item = Range<u64>>) -> Expected {
         // They are kept with the piece, so that what a sample has fetched serves the scan.
-        self.expected.lock().unwrap_or_else(PoisonError::into_inner).push(self.file.expect(ranges));
+        lock(&self.expected).push(self.file.expect(ranges));
         Expected::default()
     }
 }

@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use hql_storage::{Expected, FileFormat, Location, Source, Store};
 
 use super::listing::{File, Listing};
 use super::splits::{Piece, REMOTE_SPLIT};
 use crate::Result;
+use crate::mutex::lock;
 
 /// A split's last line is looked for this far past its end without another request.
 const LAST_LINE: u64 = 256 << 10;
@@ -49,7 +50,7 @@ impl OpenFiles {
         if !file.location.is_remote() {
             return Ok((store.open(&file.location)?, Arc::default()));
         }
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).ask_for(store, listing, file, 0)
+        lock(&self.0).ask_for(store, listing, file, 0)
     }
 
     /// Opens a file to read a piece of it, and asks for what follows in the files that are `wanted`.
@@ -64,7 +65,7 @@ impl OpenFiles {
         if !file.location.is_remote() {
             return self.peek(store, listing, file);
         }
-        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = lock(&self.0);
         let opened = state.ask_for(store, listing, file, piece.range.start)?;
         let place = (file.location.clone(), piece.range.start);
         state.ahead.remove(&place);
@@ -90,7 +91,7 @@ impl OpenFiles {
     /// Lets go of what was asked for, for a piece that will not be read after all.
     pub fn skip(&self, file: &File, piece: &Piece) {
         if file.location.is_remote() {
-            let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut state = lock(&self.0);
             state.ahead.remove(&(file.location.clone(), piece.range.start));
         }
     }
@@ -99,7 +100,7 @@ impl OpenFiles {
 /// Asks for the start of a file, in which a sample is taken.
 pub(super) fn with_start((source, expected): Opened, file: &File) -> Opened {
     let start = source.expect(&mut std::iter::once(0..file.length.min(SAMPLED)));
-    expected.lock().unwrap_or_else(PoisonError::into_inner).push(start);
+    lock(&expected).push(start);
     (source, expected)
 }
 

@@ -97,7 +97,7 @@ impl Options {
         if let Some(configured) = settings.get("hive.metastore.warehouse.dir") {
             return resolver.resolve(configured, PathKind::Default);
         }
-        if Location::parse(default_fs)?.scheme().is_some() {
+        if Location::parse(default_fs)?.is_remote() {
             return resolver.resolve("/user/hive/warehouse", PathKind::Default);
         }
         let data = dirs::data_dir().ok_or_else(|| {

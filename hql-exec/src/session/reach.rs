@@ -159,7 +159,7 @@ impl Reach<'_> {
 
     /// `location` with the links above it followed.
     fn in_real_folder(&self, location: &Location) -> Option<Location> {
-        let Some(folder) = location.parent().filter(|_| location.scheme().is_none()) else {
+        let Some(folder) = location.parent().filter(|_| !location.is_remote()) else {
             return Some(location.clone());
         };
         if let Some(real) = self.real_folders.borrow().get(&folder) {

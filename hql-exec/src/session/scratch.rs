@@ -28,7 +28,7 @@ impl Scratch {
         // Scratch space is always local, whatever file system a cluster's configuration puts it on.
         let path = match Location::parse(root) {
             Ok(root) => {
-                let top = root.ancestors().last().unwrap_or_else(|| root.clone());
+                let top = root.root();
                 Path::new("/").join(root.strip_prefix(&top).unwrap_or_default())
             }
             Err(_) => PathBuf::from(root),

@@ -43,7 +43,7 @@ impl Sandbox {
 
     /// The place that stands for `location`. Places in the sandbox stand for themselves.
     pub(crate) fn place(&self, location: Location) -> Location {
-        match location.as_str().split_once("://").filter(|_| location.scheme().is_some()) {
+        match location.as_str().split_once("://").filter(|_| location.is_remote()) {
             None if location.starts_with(&self.root) => location,
             None => self.files.join(location.as_str()),
             // Scripts spell one HDFS path with its host, without it, and with no scheme.
@@ -94,7 +94,7 @@ impl Session {
         if let Some(sandbox) = &self.sandbox {
             let real = self.real_path(text, kind)?;
             let is_mounted = sandbox.mounted.iter().any(|folder| real.starts_with(folder));
-            if real.scheme().is_none()
+            if !real.is_remote()
                 && (kind == PathKind::Local || is_mounted || self.is_beside_script(text, &real))
             {
                 sandbox.copy_in(self.store(), &real)?;
@@ -106,7 +106,7 @@ impl Session {
     /// As [`Session::resolve_path`], for a script or a program, which a test reads where it is.
     pub(crate) fn resolve_code(&self, text: &str, kind: PathKind) -> Result<Location> {
         match self.real_path(text, kind)? {
-            real if self.sandbox.is_some() && real.scheme().is_none() => Ok(real),
+            real if self.sandbox.is_some() && !real.is_remote() => Ok(real),
             _ => self.resolve_path(text, kind),
         }
     }
@@ -114,7 +114,7 @@ impl Session {
     /// Whether a path is one of the test's own, which is on this machine whatever `fs.defaultFS` and mounts say.
     pub(crate) fn is_test_path(&self, text: &str) -> bool {
         self.sandbox.as_ref().is_some_and(|sandbox| {
-            let path = Location::parse(text).ok().filter(|path| path.scheme().is_none());
+            let path = Location::parse(text).ok().filter(|path| !path.is_remote());
             path.is_some_and(|path| path.starts_with(&sandbox.root) || self.is_beside_script(text, &path))
         })
     }

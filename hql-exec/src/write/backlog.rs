@@ -11,8 +11,8 @@ use arrow::datatypes::SchemaRef;
 use arrow::ipc::reader::StreamReader;
 use arrow::ipc::writer::StreamWriter;
 
-use super::outputs::lock;
 use super::packed::Packed;
+use crate::mutex::lock;
 use crate::session::Scratch;
 use crate::{Error, Result};
 

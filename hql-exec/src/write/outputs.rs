@@ -3,13 +3,14 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use arrow::array::RecordBatch;
 use hql_storage::{BatchWriter, Store};
 
 use super::job::{Job, StagedFile};
 use crate::Result;
+use crate::mutex::lock;
 
 /// How many outputs are written as their rows arrive. It is half of the files that macOS lets a process open.
 const MOST_OPEN: usize = 128;
@@ -60,11 +61,6 @@ pub(super) struct Outputs {
 struct Known {
     outputs: HashMap<OutputKey, Arc<Output>>,
     partitions: HashSet<Vec<String>>,
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    // A task that panicked fails the whole statement.
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Outputs {

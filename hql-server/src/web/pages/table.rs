@@ -80,7 +80,7 @@ pub(in crate::web) async fn overview(
 fn draw(visit: &Visit, session: &mut Session, named: &Named, with: Option<Part>) -> Result<Page, Refusal> {
     let details = named.find(session)?;
     let url = links::table(&details.table.name);
-    let is_local = details.location.as_ref().is_some_and(|location| location.scheme().is_none());
+    let is_local = details.location.as_ref().is_some_and(|location| !location.is_remote());
     let most = if is_local { COUNTED_AT_ONCE } else { COUNTED_AT_ONCE_REMOTELY };
     let first_rows = match with {
         Some(Part::Sample) => Some(session.sample_rows(&details.table, SAMPLE_ROWS)),
