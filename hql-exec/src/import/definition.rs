@@ -18,6 +18,8 @@ use crate::{Error, Result, Session};
 pub(super) struct Columns {
     pub fields: Vec<Field>,
     pub keys: Vec<Key>,
+    /// Those that are also fields.
+    pub repeated_keys: Vec<Key>,
 }
 
 pub(super) struct Definition {
@@ -29,8 +31,8 @@ pub(super) struct Definition {
 }
 
 impl Columns {
-    /// Where a file and its folder both have a key, as some programs write them, the file's is read.
-    pub fn new(fields: Vec<Field>, mut keys: Vec<Key>, options: &ImportOptions) -> Result<Self> {
+    /// Where a file and its folder both have a key, as some programs write them, the file's value is read if it has one.
+    pub fn new(fields: Vec<Field>, keys: Vec<Key>, options: &ImportOptions) -> Result<Self> {
         let mut names = std::collections::HashSet::new();
         if let Some(field) = fields.iter().find(|field| !names.insert(&field.name)) {
             return Err(Error::execution(format!("Two of the files' columns are both {}", field.name)));
@@ -43,8 +45,8 @@ impl Columns {
                 "The files have a column {key}, so --partition-by cannot give it a value"
             )));
         }
-        keys.retain(|key| !names.contains(&key.column.name));
-        Ok(Self { fields, keys })
+        let (repeated_keys, keys) = keys.into_iter().partition(|key| names.contains(&key.column.name));
+        Ok(Self { fields, keys, repeated_keys })
     }
 
     /// The last fields are left out if they have neither a label nor a value: a delimiter at each line's end makes one.
@@ -97,10 +99,11 @@ impl Columns {
         if let Some(name) = own.iter().find(|name| !tables.contains(name)) {
             let error =
                 Error::semantic(format!("The files have a column {name}, which {} lacks", table.name));
-            return Err(error.with_help(format!(
-                "its columns are {}; ALTER TABLE ... ADD COLUMNS adds one",
-                tables.join(", ")
-            )));
+            let advice = match files[0].layout().is_some() && !own.iter().any(|name| tables.contains(name)) {
+                true => "--no-header fills them in that order",
+                false => "ALTER TABLE ... ADD COLUMNS adds one",
+            };
+            return Err(error.with_help(format!("its columns are {}; {advice}", tables.join(", "))));
         }
         if let Some(key) = table.partition_keys.iter().find(|key| !own.contains(&key.name.as_str())) {
             let error =

@@ -45,7 +45,7 @@ impl Session {
         &self,
         folder: &Location,
         files: &Arc<[File]>,
-        Columns { mut fields, keys }: Columns,
+        Columns { mut fields, keys, .. }: Columns,
         options: &ImportOptions,
         report: &mut Report,
     ) -> Result<()> {

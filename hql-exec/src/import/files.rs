@@ -1,6 +1,6 @@
 //! Finds the files of an import, with the `key=value` folders that they are in, and what each holds.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::os::unix::fs::FileTypeExt;
 use std::sync::Arc;
@@ -107,6 +107,27 @@ impl File {
     }
 }
 
+/// Files are matched by name, and a label's name depends on the others that it must differ from.
+fn check_names(files: &[File]) -> Result<()> {
+    let mut known = HashMap::new();
+    for (file, layout) in files.iter().filter_map(|file| Some((file, file.layout()?))) {
+        let mut seen = HashSet::new();
+        let labelled = layout.labels.iter().flatten().zip(&layout.names);
+        for (label, name) in
+            labelled.filter(|(label, _)| label.contains(char::is_alphanumeric) && seen.insert(*label))
+        {
+            let (other_name, other) = *known.entry(label).or_insert((name, file));
+            if other_name != name {
+                let what = format!("calls {label:?} {name}, but {} calls it {other_name}", other.path);
+                return Err(file
+                    .error(what)
+                    .with_help("give the columns labels whose letters or digits differ"));
+            }
+        }
+    }
+    Ok(())
+}
+
 impl Session {
     /// The files that are not empty, of which there is at least one.
     pub(super) fn find_files(
@@ -142,6 +163,7 @@ impl Session {
             Err(first.error(format!("is {}, to which {flag} does not apply", first.format())))
         })?;
         files.iter().try_for_each(|file| file.check_like(first))?;
+        check_names(&files)?;
 
         report.note(format!("Read {} of {}", counted(files.len() as u64, "file"), first.format()));
         let mut seen = HashSet::new();
@@ -165,26 +187,26 @@ impl Session {
             let (copy, size) = self.keep_copy(pipe, &pattern)?;
             return Ok(vec![File::new(copy, pattern.as_str(), size, Keys::new())]);
         }
-        let mut found = Vec::new();
-        for entry in self.store().glob(&pattern)? {
+        let (mut found, mut tables) = (Vec::new(), BTreeSet::new());
+        let is_no_key = |folder: &Location| !folder.name().contains('=');
+        for entry in self.glob(&pattern)? {
             if entry.location.is_hidden() && entry.location != pattern {
                 continue;
             }
-            for (log, kind) in LOGS.iter().filter(|_| entry.is_folder) {
-                if self.store().exists(&entry.location.join(log))? {
-                    let what = format!(
-                        "Importing {}, a {kind} table, whose files also hold deleted rows,",
-                        entry.location
-                    );
-                    return Err(Error::unsupported(what));
-                }
-            }
             // `day=1/a.csv` has a key, however it is named; but the keys of a table's own folder are not the table's.
             let folder = if entry.is_folder { entry.location.clone() } else { entry.location.join("..") };
-            let is_root =
-                |folder: &Location| options.action == Action::External || !folder.name().contains('=');
+            let is_root = |folder: &Location| options.action == Action::External || is_no_key(folder);
             let root = folder.ancestors().find(is_root).unwrap_or(folder);
-            for file in self.store().data_files(&entry.location)? {
+            let files = self.data_files(&entry.location)?;
+            // One file that is named in full is meant as it is.
+            if entry.is_folder || entry.location != pattern {
+                let table = root.ancestors().find(is_no_key).unwrap_or(root.clone());
+                let is_inside = |folder: &Location| folder.strip_prefix(&table).is_some();
+                let folders =
+                    files.iter().flat_map(|file| file.location.ancestors().skip(1).take_while(is_inside));
+                tables.extend(folders.filter(is_no_key));
+            }
+            for file in files {
                 let folders = file.location.strip_prefix(&root).and_then(|path| path.rsplit_once('/'));
                 let specs = folders
                     .into_iter()
@@ -200,9 +222,20 @@ impl Session {
                 ));
             }
         }
+        concurrently(&Vec::from_iter(tables), |folder| self.check_no_log(folder))?;
         if found.is_empty() {
             return Err(Error::NoFilesMatch { path: path.into(), location: pattern.uri() });
         }
         Ok(found)
+    }
+
+    fn check_no_log(&self, folder: &Location) -> Result<()> {
+        for (log, kind) in LOGS {
+            if self.store().exists(&folder.join(log))? {
+                let what = format!("Importing {folder}, a {kind} table, whose files also hold deleted rows,");
+                return Err(Error::unsupported(what));
+            }
+        }
+        Ok(())
     }
 }

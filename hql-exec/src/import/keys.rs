@@ -1,8 +1,8 @@
 //! Columns that have one value in each file: the keys of its folders, and those that the user gives a value.
 
-use arrow::array::{ArrayRef, StringViewArray};
+use arrow::array::StringViewArray;
 use hql_parser::{Column, HiveType};
-use hql_storage::value::{parse_array, parse_date};
+use hql_storage::value::parse_date;
 
 use super::ImportOptions;
 use super::files::File;
@@ -13,8 +13,8 @@ pub(super) struct Key {
     pub column: Column,
     /// For each file, its value as the catalog spells it.
     pub texts: Vec<String>,
-    /// The same, typed.
-    pub values: ArrayRef,
+    /// The same, with NULL for the default partition.
+    pub strings: StringViewArray,
 }
 
 impl Session {
@@ -41,7 +41,7 @@ impl Session {
                 texts.iter().map(|text| self.partition_value(&column, text)).collect::<Result<Vec<_>>>()?;
             let strings: StringViewArray =
                 texts.iter().map(|text| Some(text).filter(|text| !is_null(text))).collect();
-            Ok(Key { values: parse_array(&strings, &column.data_type, self.zone())?, column, texts })
+            Ok(Key { column, texts, strings })
         };
         let keys: Vec<Key> = keys.iter().map(key).collect::<Result<_>>()?;
         match keys

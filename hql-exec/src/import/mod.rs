@@ -163,8 +163,11 @@ impl<'a> Import<'a> {
             Some(survey) => survey.fields(files, &declared, names, options, report)?,
             None => typed::fields(files, &declared, folder.is_some())?,
         };
-        let columns =
-            if folder.is_some() { Columns { fields, keys } } else { Columns::new(fields, keys, options)? };
+        let columns = if folder.is_some() {
+            Columns { fields, keys, repeated_keys: Vec::new() }
+        } else {
+            Columns::new(fields, keys, options)?
+        };
         columns.check_types(files, options).map(|()| columns)
     }
 
@@ -196,8 +199,8 @@ impl<'a> Import<'a> {
             None => Target::NewTable(check_folder(session, &table).map(|()| Table::clone(&table))?.into()),
         };
         let (lanes, outcome) = rows::read(session, files, &columns.fields, options);
-        let rows = Binder::new(session)
-            .bind_imported(&table, rows::table(lanes, &columns.fields, &columns.keys)?)?;
+        let rows =
+            Binder::new(session).bind_imported(&table, rows::table(lanes, &columns, session.zone())?)?;
         let replaces = existing.is_some() && options.action == Action::Overwrite;
         let (mode, operation) =
             if replaces { (Mode::Overwrite, "INSERT OVERWRITE") } else { (Mode::Append, "INSERT") };

@@ -5,23 +5,24 @@ use std::collections::{HashMap, HashSet};
 use hql_parser::Column;
 
 /// A different name for each label: `Zip Code` becomes `zip_code`, and a second one `zip_code_2`.
+///
+/// Labels that differ but have one name, as `Net ($)` and `Net (€)` do, are numbered alike in whatever order they come.
 pub(super) fn column_names<'a>(labels: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-    let plain: Vec<_> =
-        labels.into_iter().enumerate().map(|(index, label)| plain_name(label, index)).collect();
-    let (mut taken, mut uses) = (plain.iter().cloned().collect::<HashSet<_>>(), HashMap::new());
-    let distinct = |name: &String| {
-        let count = uses.entry(name.clone()).or_insert(0);
-        loop {
-            *count += 1;
-            let numbered = format!("{name}_{count}");
-            match count {
-                1 => return name.clone(),
-                _ if taken.insert(numbered.clone()) => return numbered,
-                _ => {}
+    let labels = Vec::from_iter(labels);
+    let mut names = Vec::from_iter(labels.iter().enumerate().map(|(index, label)| plain_name(label, index)));
+    let mut order = Vec::from_iter(0..labels.len());
+    order.sort_by_key(|&index| (labels[index] != names[index], labels[index]));
+    let (mut taken, mut uses) = (names.iter().cloned().collect::<HashSet<_>>(), HashMap::new());
+    for index in order {
+        let count = uses.entry(names[index].clone()).and_modify(|count| *count += 1).or_insert(1);
+        if *count > 1 {
+            while !taken.insert(format!("{}_{count}", names[index])) {
+                *count += 1;
             }
+            names[index] = format!("{}_{count}", names[index]);
         }
-    };
-    plain.iter().map(distinct).collect()
+    }
+    names
 }
 
 /// The name for one label.

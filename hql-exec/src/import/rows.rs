@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arrow::array::{ArrayRef, RecordBatch, UInt32Array};
-use arrow::compute::take;
+use arrow::compute::kernels::zip::zip;
+use arrow::compute::{is_null, take};
 use arrow::datatypes::SchemaRef;
 use datafusion::catalog::TableProvider;
 use datafusion::catalog::streaming::StreamingTable;
@@ -15,8 +16,10 @@ use datafusion::physical_plan::streaming::PartitionStream;
 use futures::TryStreamExt;
 use hashbrown::HashMap;
 use hql_storage::arrow_schema;
+use hql_storage::value::parse_array;
 use jiff::tz::TimeZone;
 
+use super::definition::Columns;
 use super::files::{Content, File};
 use super::keys::Key;
 use super::text::blocks::{Block, Blocks};
@@ -135,11 +138,17 @@ impl TextReader {
 }
 
 /// A table of the fields and then the keys, which can be scanned once.
-pub(super) fn table(lanes: Vec<Lane>, fields: &[Field], keys: &[Key]) -> Result<Arc<dyn TableProvider>> {
+pub(super) fn table(lanes: Vec<Lane>, columns: &Columns, zone: &TimeZone) -> Result<Arc<dyn TableProvider>> {
+    let Columns { fields, keys, repeated_keys } = columns;
     let columns: Vec<_> =
         fields.iter().map(Field::column).chain(keys.iter().map(|key| key.column.clone())).collect();
-    let (schema, keys) =
-        (arrow_schema(&columns), keys.iter().map(|key| key.values.clone()).collect::<Arc<[_]>>());
+    let placed = |key: &Key| {
+        let place = columns.iter().position(|column| column.name == key.column.name)?;
+        let data_type = &columns[place].data_type;
+        data_type.is_primitive().then(|| Ok((place, parse_array(&key.strings, data_type, zone)?)))
+    };
+    let keys = keys.iter().chain(repeated_keys).filter_map(placed).collect::<Result<Arc<[_]>>>()?;
+    let schema = arrow_schema(&columns);
     let partition = |lane| {
         Arc::new(Partition { schema: schema.clone(), keys: keys.clone(), lane: Mutex::new(Some(lane)) }) as _
     };
@@ -148,8 +157,8 @@ pub(super) fn table(lanes: Vec<Lane>, fields: &[Field], keys: &[Key]) -> Result<
 
 struct Partition {
     schema: SchemaRef,
-    /// For each key, a value for each file.
-    keys: Arc<[ArrayRef]>,
+    /// For each key, its column and a value for each file.
+    keys: Arc<[(usize, ArrayRef)]>,
     lane: Mutex<Option<Lane>>,
 }
 
@@ -164,8 +173,12 @@ impl PartitionStream for Partition {
         let batches =
             flatten(lane.ok_or_else(|| Error::internal("imported rows were read twice"))).map(move |batch| {
                 let (file, (rows, mut arrays)) = batch?;
-                for values in keys.iter() {
-                    arrays.push(take(values, &UInt32Array::from_value(file as u32, rows), None)?);
+                for (place, values) in keys.iter() {
+                    let of_folder = take(values, &UInt32Array::from_value(file as u32, rows), None)?;
+                    match arrays.get_mut(*place) {
+                        Some(own) => *own = zip(&is_null(own)?, &of_folder, own)?,
+                        None => arrays.push(of_folder),
+                    }
                 }
                 Ok::<_, Error>(RecordBatch::try_new(schema.clone(), arrays)?)
             });

@@ -316,3 +316,14 @@ fn a_read_only_session_changes_nothing() {
     assert_eq!(run(&mut client, reads).unwrap(), "1\n");
     assert_eq!(contents(&site.path("wh/t")), before);
 }
+
+#[test]
+fn an_import_follows_no_link_out_of_reach() {
+    let site = Site::new();
+    site.link("open/more/rows", "out/secret");
+    for path in ["open/more", "open/more/*"] {
+        let path = site.path(path).display().to_string();
+        let error = site.client().import_files(&[&path], "copy", &Default::default()).unwrap_err();
+        assert!(matches!(error.kind(), Error::Denied(_)), "{error}");
+    }
+}

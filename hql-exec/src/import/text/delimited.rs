@@ -161,7 +161,10 @@ impl<'a> Rows<'a> {
             self.tally.empty_rows += 1;
             return Ok(false);
         }
-        let is_label = |(value, label): (&Span, &String)| self.text(*value).unwrap_or_default() == label;
+        // Files that were joined end to end each bring their byte order mark.
+        let is_label = |(value, label): (&Span, &String)| {
+            self.text(*value).unwrap_or_default().trim_start_matches('\u{feff}').trim_ascii() == label
+        };
         if let Some(labels @ [_, _, ..]) = self.layout.labels.as_deref()
             && row.len() == width
             && row.iter().zip(labels).all(is_label)

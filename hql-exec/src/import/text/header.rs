@@ -112,9 +112,11 @@ pub(super) fn find_start<'a>(rows: &'a [Row], options: &ImportOptions) -> Result
     let most_titles = if options.skip_lines.is_some() { 0 } else { MOST_TITLES.min(rows.len() - 1) };
     let is_header = |index: &usize| {
         let row = &rows[*index];
-        let is_fullest = rows[..*index]
-            .iter()
-            .all(|above| above.fields[0].starts_with('#') || above.filled() < row.filled());
+        // A header may leave a label out, as that of pandas does for its index.
+        let is_sparse = |above: &Row| above.fields.len() != width || above.filled() * 2 <= width;
+        let is_fullest = rows[..*index].iter().all(|above| {
+            above.fields[0].starts_with('#') || (above.filled() < row.filled() && is_sparse(above))
+        });
         is_fullest
             && row.filled() * 2 >= width
             && !row.is_comment(width)
@@ -123,7 +125,8 @@ pub(super) fn find_start<'a>(rows: &'a [Row], options: &ImportOptions) -> Result
     if let Some(index) = (0..=most_titles).rfind(is_header).filter(|_| options.header != Some(false)) {
         return Ok((index, Header::Present));
     }
-    let next = rows.iter().find(|row| !row.is_lone_text());
+    // A row of text is a sign of a title above it only if it may be a header.
+    let next = rows.iter().find(|row| !row.is_lone_text()).filter(|_| options.header != Some(false));
     let titles = rows[..most_titles].iter().take_while(|row| row.is_title(width, next)).count();
     let (top, below) = (&rows[titles], &rows[titles + 1..]);
     let header = match (options.header, top.evidence(below)) {
@@ -135,11 +138,10 @@ pub(super) fn find_start<'a>(rows: &'a [Row], options: &ImportOptions) -> Result
     Ok((titles, header))
 }
 
-/// Whether fields are a word such as `Total`, and then only numbers.
+/// Whether fields are a word such as `Total`, and then some number.
 pub(super) fn is_totals<'a>(mut filled: impl Iterator<Item = &'a str>) -> bool {
     let label = filled.next().unwrap_or_default().trim_end_matches(':').to_lowercase();
-    let kinds: Vec<_> = filled.map(Kind::of).filter(|kind| *kind != Kind::Missing).collect();
-    TOTALS.contains(&label.as_str()) && !kinds.is_empty() && kinds.iter().all(|kind| *kind == Kind::Number)
+    TOTALS.contains(&label.as_str()) && filled.any(|field| Kind::of(field) == Kind::Number)
 }
 
 fn is_year(text: &str) -> bool {

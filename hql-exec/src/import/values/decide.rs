@@ -190,9 +190,9 @@ impl Decider<'_> {
     /// A field for each of a struct's, in its order. A key that matches none is refused when it is converted.
     fn declared_fields(&mut self, profile: &Profile, columns: &[Column], path: &str) -> Result<Vec<Field>> {
         let (matcher, unseen) = (Matcher::new(columns), Profile::default());
-        let members = profile.members.iter().flat_map(|members| &members.all);
+        let members = profile.members.iter().flat_map(|members| members.all.iter().zip(names_of(members)));
         let matched: Vec<_> =
-            members.filter_map(|member| Some((matcher.find(&member.key)?, member))).collect();
+            members.filter_map(|(member, name)| Some((matcher.find(&name)?, member))).collect();
         let field = |column: &Column| {
             let member = matched.iter().find(|(own, _)| own.name == column.name).map(|(_, member)| *member);
             let (key, profile) =

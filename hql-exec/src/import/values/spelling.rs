@@ -52,7 +52,10 @@ impl Spelling {
     ) -> Result<Option<DecimalMark>> {
         let Some(example) = &scalars.marked else { return Ok(self.given_mark) };
         let marks: Vec<_> = likeliest(&scalars.numbers, &DecimalMark::ALL).collect();
-        let mark = match self.given_mark.or(only(marks.iter().copied())).or(self.shown_mark) {
+        // Among fields that commas separate, another column's `1,2` may be a list, and proves nothing.
+        let shown =
+            self.shown_mark.filter(|mark| *mark == DecimalMark::Point || self.delimiter != Some(b','));
+        let mark = match self.given_mark.or(only(marks.iter().copied())).or(shown) {
             Some(mark) => mark,
             // Semicolons separate fields where the comma is the decimal mark.
             None if self.delimiter != Some(b';') && !example.text.contains(',') => {

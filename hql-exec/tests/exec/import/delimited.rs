@@ -161,3 +161,27 @@ fn other_files_are_named_for_what_they_are() {
     site.refuses(b"\x1f\x8b\x08\x00cut short", &["Cannot read"]);
     site.refuses(format!("{}\n", "a,".repeat(10_001)), &["limit of 10000"]);
 }
+
+#[test]
+fn no_row_is_taken_for_a_title_or_a_header() {
+    let mut site = Site::new();
+    let from_pandas = ",city,age\nAda,Rome,unknown\nCy,Bonn,3\nDi,Bern,4\n";
+    assert!(site.read(from_pandas).starts_with("col1 string, city string, age string\nAda|Rome|unknown\n"));
+    let no_header = options(|options| options.header = Some(false));
+    assert!(
+        site.read_with("Ada,\nBob,Rome\nCy,Oslo\n", &no_header).ends_with("\nAda|NULL\nBob|Rome\nCy|Oslo")
+    );
+}
+
+#[test]
+fn no_header_and_no_totals_are_taken_for_a_row() {
+    let mut site = Site::new();
+    assert_eq!(site.read("\u{feff}a,\"b \"\n1,2\n".repeat(2)), "a bigint, b bigint\n1|2\n1|2");
+    site.refuses("item,n,share\nx,1,33%\ny,2,67%\nTotal,3,100%\n", &["line 4", "totals"]);
+    site.refuses("item,unit,n\nx,EUR,1\ny,EUR,2\nTotal,EUR,3\n", &["line 4", "totals"]);
+}
+
+#[test]
+fn a_column_of_lists_settles_no_decimal_mark() {
+    Site::new().refuses("n,tags\n\"1,234\",\"1,2\"\n\"2,500\",\"3,4\"\n", &["column n", "--decimal-mark"]);
+}

@@ -86,7 +86,9 @@ fn files_with_types_are_widened_but_never_narrowed() {
     assert_eq!(narrowed("in/a").unwrap().rows, Some(1));
     assert!(narrowed("in/b").unwrap_err().to_string().contains("a value that smallint cannot hold"));
     site.write("in/a/_delta_log/0.json", "");
-    site.fails("in/a", &action(Action::Append), &["Delta Lake"]);
+    for path in ["in/a", "in/a/*", "in"] {
+        site.fails(path, &action(Action::Append), &["Delta Lake"]);
+    }
     std::fs::remove_dir_all(site.path("in/a/_delta_log")).unwrap();
     write(&mut site, "c", "AVRO", "0.5D AS order_id");
     site.fails("in/c", &action(Action::Append), &["order_id is double", "bigint may not hold"]);
@@ -161,4 +163,40 @@ fn an_external_table_reads_what_the_import_would_or_is_refused() {
         site.imported("json", &external),
         "zip code bigint, s struct<a:array<date>>\n1|{\"a\":[\"2026-01-31\"]}"
     );
+}
+
+#[test]
+fn a_folder_gives_its_key_to_the_files_that_lack_it() {
+    let mut site = Site::new();
+    site.write("in/year=2025/a.csv", "id,Year\n1,2025\n");
+    site.write("in/year=2026/a.csv", "id,v\n2,x\n");
+    assert_eq!(
+        site.imported("in", &Default::default()),
+        "id bigint, v string, year bigint\n1|NULL|2025\n2|x|2026"
+    );
+}
+
+#[test]
+fn labels_of_one_name_keep_their_columns_in_any_order() {
+    let mut site = Site::new();
+    site.write("in/a.csv", "Net ($),Net (€),id\n1,2,7\n");
+    site.write("in/b.csv", "Net (€),Net ($),id\n20,10,8\n");
+    site.import("in", &Default::default()).unwrap();
+    site.import("in/b.csv", &action(Action::Append)).unwrap();
+    assert_eq!(site.rows("SELECT sum(net), sum(net_2) FROM t"), "21|42");
+    site.write("in/c.csv", "Net (€),id\n5,9\n");
+    site.fails("in", &action(Action::Append), &["c.csv calls \"Net (€)\" net, but", "a.csv calls it net_2"]);
+
+    site.read(r#"{"$id": 1, "id": 2, "s": {"k": 3, "K": 4}}"#);
+    site.write("more", r#"{"s": {"K": 4, "k": 3}, "id": 2, "$id": 1}"#);
+    site.import("more", &action(Action::Append)).unwrap();
+    assert_eq!(site.rows("SELECT DISTINCT id, id_2, s.k, s.k_2 FROM t"), "2|1|3|4");
+}
+
+#[test]
+fn an_append_whose_first_row_names_no_column_suggests_that_it_is_no_header() {
+    let mut site = Site::new();
+    site.read("name,city\nCy,Bonn\n");
+    site.write("more", "Ada,Rome\n");
+    site.fails("more", &action(Action::Append), &["--no-header"]);
 }
