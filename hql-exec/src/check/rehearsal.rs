@@ -39,7 +39,7 @@ pub(super) struct Notes {
     /// Where the statement names each table that it scans, or the view that does.
     pub scans: HashMap<TableReference, Option<Span>>,
     /// The places of errors that are known already.
-    forgiven: Vec<Span>,
+    pub forgiven: Vec<Span>,
 }
 
 impl Rehearsal {

@@ -59,6 +59,10 @@ impl Session {
 
     /// Notes what a definition that has succeeded means for lineage and for partitions.
     fn follow(&self, statement: &Statement) -> Result<()> {
+        // One with errors was bound only to find them all, and has changed nothing.
+        if self.rehearsed(|state| !state.notes.forgiven.is_empty()) {
+            return Ok(());
+        }
         match statement {
             Statement::CreateView(create) => self.follow_view(&create.name, &create.query.node)?,
             Statement::Repair(repair) => {

@@ -30,6 +30,7 @@ fn every_error_has_its_place_and_none_follows_from_another() {
             "create table t as select typo from pair;\nselect * from t;\ncreate view v as select * from t;\nselect * from v",
             "2:26",
         ),
+        ("create view v as select typo from pair", "2:25"),
         ("create table t (a intt);\ninsert into t values (1)", "2:19"),
         ("set hivevar:long=1234567890 + 1;\nselect ${long}, 'é', typo", "3:22"),
         ("drop table pair;\nselect a from pair", "3:15"),
