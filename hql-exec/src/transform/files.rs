@@ -88,10 +88,12 @@ impl AddedFiles {
         let scratch = self.scratch.path()?;
         let folder = tempfile::tempdir_in(scratch).map_err(|error| Error::io(scratch, error))?;
         for file in &self.files {
-            let copy = folder.path().join(file.name());
-            self.store.copy(file, &Location::local(&copy)?)?;
-            fs::set_permissions(&copy, Permissions::from_mode(0o700))
-                .map_err(|error| Error::io(&copy, error))?;
+            self.store.copy(file, &Location::local(folder.path().join(file.name()))?)?;
+        }
+        for copy in self.store.walk(&Location::local(folder.path())?)?.iter().filter(|copy| !copy.is_link) {
+            let path = copy.location.as_str();
+            fs::set_permissions(path, Permissions::from_mode(0o700))
+                .map_err(|error| Error::io(path, error))?;
         }
         Ok(Some(folder))
     }

@@ -32,6 +32,9 @@ select transform('a', 1) using 'sh total.sh';
 delete file ${dir}/total.sh;
 select transform('a', 1) using 'total.sh';
 --> FAILED: Cannot run total.sh
+add file ${dir};
+select transform('a', 1) using 'transform/total.sh';
+--> a	1
 add file ${dir}/missing.py;
 --> FAILED: missing.py does not exist
 
