@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -16,21 +17,31 @@ use crate::{Error, Result, lock};
 
 const LONGEST_NAME: usize = 128;
 
-/// Gives `user` a password in `file`, which is made if it is missing, and which only its owner can read.
+/// Starts a line that counts for nothing.
+const COMMENT: char = '#';
+
+/// Gives `user` a password in `file`. A missing file is made, and only its owner can read it.
 pub fn set_password(file: &Path, user: &str, password: &str) -> Result<()> {
     check_user(user)?;
     if password.is_empty() {
         return Err(Error::file(file, "a password cannot be empty"));
     }
-    let mut hashes = if file.exists() { read(file)? } else { BTreeMap::new() };
+    if file.exists() {
+        read(file)?;
+    }
     let hash =
         Argon2::default().hash_password(password.as_bytes()).map_err(|error| Error::file(file, error))?;
-    hashes.insert(user.to_owned(), hash);
-    let text: String = hashes.iter().map(|(user, hash)| format!("{user}:{hash}\n")).collect();
     // A running server must never read half a file.
     let replace = || {
         let mut new = NamedTempFile::new_in(file.parent().unwrap_or(file))?;
-        new.write_all(text.as_bytes())?;
+        if let Ok(old) = fs::metadata(file) {
+            // The server may run as another user than its operator.
+            fchown(&new, Some(old.uid()), Some(old.gid()))?;
+            new.as_file().set_permissions(old.permissions())?;
+            let is_kept = |line: &&str| line.split(':').next() != Some(user);
+            fs::read_to_string(file)?.lines().filter(is_kept).try_for_each(|line| writeln!(new, "{line}"))?;
+        }
+        writeln!(new, "{user}:{hash}")?;
         new.persist(file)?.sync_all()
     };
     replace().map_err(|error| Error::file(file, error))
@@ -39,7 +50,11 @@ pub fn set_password(file: &Path, user: &str, password: &str) -> Result<()> {
 /// A name goes into the file of passwords, and into paths such as `/user/NAME`.
 pub(crate) fn check_user(user: &str) -> Result<()> {
     let is_odd = |character: char| character.is_control() || matches!(character, '/' | ':');
-    if user.is_empty() || user.len() > LONGEST_NAME || user.starts_with('.') || user.contains(is_odd) {
+    if user.is_empty()
+        || user.len() > LONGEST_NAME
+        || user.starts_with(['.', COMMENT])
+        || user.contains(is_odd)
+    {
         return Err(Error::InvalidUser(user.chars().take(LONGEST_NAME).collect()));
     }
     Ok(())
@@ -52,7 +67,11 @@ fn read(file: &Path) -> Result<BTreeMap<String, PasswordHash>> {
             line.split_once(':').and_then(|(user, hash)| Some((user.into(), PasswordHash::new(hash).ok()?)));
         entry.ok_or_else(|| Error::file(file, format!("line {} is not what hql passwd writes", index + 1)))
     };
-    text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).map(entry).collect()
+    text.lines()
+        .enumerate()
+        .filter(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with(COMMENT))
+        .map(entry)
+        .collect()
 }
 
 /// Checks passwords against a file, which is read each time so that a change takes effect at once.

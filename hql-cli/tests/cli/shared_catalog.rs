@@ -125,3 +125,12 @@ fn a_lost_connection_fails_the_query_that_it_held_locks_for_and_no_later_one() {
     let sum = session.execute("select sum(n) from t").unwrap().into_rows().unwrap();
     assert_eq!(sum.to_strings().unwrap(), [["3"]]);
 }
+
+#[test]
+fn a_server_that_never_answers_is_given_up() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("postgresql://hql@{}/hql?connect_timeout=1", silent.local_addr().unwrap());
+    let run = Sandbox::new().run(&["--catalog", &url, "-e", "select 1"]);
+    run.failed_with("Execution Error: Cannot use the catalog");
+    run.failed_with("no answer in 1s");
+}

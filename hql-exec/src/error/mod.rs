@@ -190,8 +190,8 @@ fn function_stage(error: &hql_functions::Error) -> &'static str {
 }
 
 fn catalog_stage(error: &hql_catalog::Error) -> &'static str {
-    use hql_catalog::Error::{Backend, Corrupt, NewerSchema};
-    if matches!(error, Backend { .. } | Corrupt(_) | NewerSchema { .. }) {
+    use hql_catalog::Error::{Backend, Corrupt, NewerSchema, Server};
+    if matches!(error, Backend { .. } | Server { .. } | Corrupt(_) | NewerSchema { .. }) {
         "Execution Error:"
     } else {
         "SemanticException"

@@ -135,6 +135,11 @@ impl Session {
         Error::UndefinedVariable { name: name.into() }.at(span).with_help(help)
     }
 
+    /// Connects to a shared catalog again, if the connection was lost. Each statement does this for itself.
+    pub fn reconnect(&mut self) -> Result<()> {
+        Ok(self.catalog.reconnect()?)
+    }
+
     /// Runs a statement that [`Self::prepare`] gave.
     pub(crate) fn run(&mut self, statement: &Statement) -> Result<Output> {
         self.run_with(statement, |session| session.dispatch(statement))
@@ -147,7 +152,7 @@ impl Session {
     ) -> Result<Output> {
         self.cancellation.check()?;
         self.check_statement(statement)?;
-        self.catalog.reconnect()?;
+        self.reconnect()?;
         let ending = EndOfStatement(self.warnings.clone());
         match guarded(|| self.with_locks(statement, work)).map_err(suggest_mount)? {
             Output::Rows(rows) => Ok(rows.in_zone(self.zone().clone()).holding(ending).into()),

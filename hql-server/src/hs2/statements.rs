@@ -67,8 +67,10 @@ impl Connection {
 
     pub fn describe(&self, listing: &'static Listing, request: &Fields) -> Answer {
         let (session, request) = (self.session(request)?, listing.arguments(request)?);
-        let operation =
-            session.client.begin(None, move |session, _| Ok(listing.rows(session, &request)?.into()))?;
+        let operation = session.client.begin(None, move |session, _| {
+            session.reconnect()?;
+            Ok(listing.rows(session, &request)?.into())
+        })?;
         self.finish(&operation)?;
         Ok(Fields::of(2, session.add(operation, String::new(), listing.operation_type, true)))
     }
@@ -85,12 +87,14 @@ impl Connection {
         }
     }
 
+    /// A client that still waits sends nothing. One that leaves may first send a goodbye, as TLS does.
     fn has_left(&self) -> bool {
         let peeked = self.socket.set_nonblocking(true).and_then(|()| self.socket.peek(&mut [0]));
-        match self.socket.set_nonblocking(false).and(peeked) {
-            Ok(count) => count == 0,
-            Err(error) => error.kind() != ErrorKind::WouldBlock,
-        }
+        !self
+            .socket
+            .set_nonblocking(false)
+            .and(peeked)
+            .is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
     }
 
     fn operation(&self, request: &Fields) -> Result<(Arc<OpenSession>, Arc<OpenOperation>)> {

@@ -69,7 +69,7 @@ impl IntoResponse for Refusal {
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
-        use hql_exec::Error::{DatabaseNotFound, Denied, Internal, TableNotFound, UnknownColumn};
+        use hql_exec::Error::{Catalog, DatabaseNotFound, Denied, Internal, TableNotFound, UnknownColumn};
         let status = match (&error, error.statement().map(hql_exec::Error::kind)) {
             (_, Some(TableNotFound { .. } | DatabaseNotFound { .. } | UnknownColumn { .. })) => {
                 StatusCode::NOT_FOUND
@@ -77,6 +77,9 @@ impl From<Error> for Refusal {
             (_, Some(Denied(_))) => StatusCode::FORBIDDEN,
             (Error::System { .. }, _) | (_, Some(Internal(_))) => StatusCode::INTERNAL_SERVER_ERROR,
             (Error::TooMany { .. } | Error::Stopping | Error::TimedOut(_), _) => {
+                StatusCode::SERVICE_UNAVAILABLE
+            }
+            (_, Some(Catalog(cause))) if matches!(**cause, hql_catalog::Error::Server { .. }) => {
                 StatusCode::SERVICE_UNAVAILABLE
             }
             _ => StatusCode::CONFLICT,

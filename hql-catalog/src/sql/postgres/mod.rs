@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::error::Error as _;
 use std::pin::pin;
 use std::sync::OnceLock;
+use std::time::Duration;
 use std::{fmt, io};
 
 use futures::{StreamExt, TryStreamExt};
@@ -39,7 +40,11 @@ impl Postgres {
     pub(crate) fn connect(url: &CatalogUrl) -> Result<Self> {
         let (config, trust) = (url.config.clone(), url.trust.clone());
         let connect = async move {
-            let (client, connection) = config.connect(trust.connector()?).await?;
+            // The client's own limit is for each host, and ends once a socket is open.
+            let hosts = u32::try_from(config.get_hosts().len().max(1))?;
+            let limit = config.get_connect_timeout().map_or(Duration::MAX, |each| each.saturating_mul(hosts));
+            let connected = tokio::time::timeout(limit, config.connect(trust.connector()?)).await;
+            let (client, connection) = connected.map_err(|_| format!("it gave no answer in {limit:?}"))??;
             tokio::spawn(connection);
             Ok::<_, Failure>(client)
         };

@@ -41,7 +41,7 @@ fn a_query_is_completed_run_explained_and_downloaded() {
     browser.sees("#results tr", "120 NULL");
     browser.click("CSV of all rows");
     let csv = browser.downloaded("result.csv");
-    assert!(csv.starts_with("\"id\",\"status\"\r\n7,\"paid\"\r\n120,\"\"\r\n"), "{}", &csv[..60]);
+    assert!(csv.starts_with("\"id\",\"status\"\r\n7,\"paid\"\r\n120,\r\n"), "{}", &csv[..60]);
     assert_eq!(csv.lines().count(), 1 + 4881);
 
     browser.press(&[CONTROL, SHIFT, ENTER]);
@@ -117,6 +117,16 @@ fn a_fault_has_a_place_whatever_the_statement() {
         let at = |end: &str| report["fault"][end].as_u64().unwrap() as usize;
         assert_eq!(&sql[at("start")..at("end")], marked, "{report}");
     }
+}
+
+#[test]
+fn a_download_tells_null_and_numbers_from_text() {
+    let sandbox = Sandbox::new();
+    let served = Served::start(&sandbox, &[]);
+    let visitor = Visitor::of(&served);
+    let (_, report) =
+        visitor.run(None, "select cast(null as string), '', '007', cast(null as int), -7, 'a\"b'");
+    assert_eq!(visitor.get(download(&report)).body.lines().nth(1), Some(r#","","007",,-7,"a""b""#));
 }
 
 #[test]

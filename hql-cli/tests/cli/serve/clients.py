@@ -246,6 +246,24 @@ def a_cancelled_write_changes_nothing():
     same(run(link, "show tables"), [("numbers",)])
 
 
+def a_write_ends_when_its_client_says_goodbye():
+    link, watcher = connect(), connect()
+    run(link, NUMBERS)
+    link.client.send_ExecuteStatement(ttypes.TExecuteStatementReq(link.sessionHandle, f"create table t as {ENDLESS}"))
+    eventually(lambda: run(watcher, "show locks"))
+    link.client.send_CloseSession(ttypes.TCloseSessionReq(link.sessionHandle))
+    eventually(lambda: not run(watcher, "show locks"))
+    same(run(watcher, "show tables"), [("numbers",)])
+
+
+def metadata_outlives_the_catalogs_connection():
+    link = connect()
+    run(link, "create table t (a int)")
+    Path("connected").touch()
+    eventually(Path("disconnected").exists)
+    same([row[2] for row in call(link, "GetTables").fetchall()], ["t"])
+
+
 def a_client_sets_a_time_out():
     link = connect()
     run(link, NUMBERS)

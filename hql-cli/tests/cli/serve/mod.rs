@@ -2,11 +2,14 @@
 
 mod wire;
 
+use std::fs::{self, Permissions};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Stdio};
+use std::thread;
+use std::time::Duration;
 
-use hql_fixtures::tools;
+use hql_fixtures::{postgres, tools};
 
 use crate::sandbox::{Sandbox, repository};
 
@@ -72,6 +75,7 @@ checks! {
     the_log_has_the_warnings: [];
     metadata_draws_a_tree: [];
     a_cancelled_write_changes_nothing: [];
+    a_write_ends_when_its_client_says_goodbye: [];
     a_client_sets_a_time_out: [];
     the_operator_sets_a_time_out: ["--statement-timeout", "300ms"];
     statements_queue_at_their_limit: ["--max-statements", "1"];
@@ -88,6 +92,22 @@ fn a_read_only_server_sees_what_the_command_line_writes() {
     let served = Served::start(&sandbox, &["--read-only"]);
     sandbox.sql("create table t as select 1 a");
     served.passes(&sandbox, "only_reads_are_allowed");
+}
+
+#[test]
+fn metadata_outlives_the_catalogs_connection() {
+    let (sandbox, url) = (Sandbox::new(), postgres::catalog() + "&application_name=served");
+    let served = Served::start(&sandbox, &["--catalog", &url]);
+    thread::scope(|scope| {
+        let client = scope.spawn(|| served.passes(&sandbox, "metadata_outlives_the_catalogs_connection"));
+        while !sandbox.path("connected").exists() && !client.is_finished() {
+            thread::sleep(Duration::from_millis(10));
+        }
+        postgres::sql(
+            "select pg_terminate_backend(pid, 10000) from pg_stat_activity where application_name = 'served'",
+        );
+        sandbox.write("disconnected", "");
+    });
 }
 
 #[test]
@@ -126,12 +146,24 @@ fn passwords_are_stored_hashed_and_checked() {
     let sandbox = Sandbox::new();
     protect(&sandbox);
     let stored = sandbox.read("users");
-    assert!(
-        stored.starts_with("ann:$argon2id$") && stored.lines().count() == 2 && !stored.contains("sesame")
-    );
+    assert!(stored.contains("ann:$argon2id$") && stored.lines().count() == 2 && !stored.contains("sesame"));
     assert_eq!(sandbox.path("users").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     sandbox.run_with_input(&["passwd", "users", "a:b"], "x").failed_with("cannot be a user's name");
     sandbox.run_with_input(&["passwd", "users", "cy"], "").failed_with("cannot be empty");
+    Served::start(&sandbox, &PASSWORDS).passes(&sandbox, "passwords_are_checked");
+}
+
+#[test]
+fn a_file_of_passwords_keeps_its_comments_and_its_mode() {
+    let sandbox = Sandbox::new();
+    protect(&sandbox);
+    let commented = format!("# the team\n#{}", sandbox.read("users"));
+    sandbox.write("users", &commented);
+    fs::set_permissions(sandbox.path("users"), Permissions::from_mode(0o640)).unwrap();
+    sandbox.run_with_input(&["passwd", "users", "#bo"], "x").failed_with("cannot be a user's name");
+    sandbox.run_with_input(&["passwd", "users", "bo"], "another").rows();
+    assert!(sandbox.read("users").starts_with(&commented));
+    assert_eq!(sandbox.path("users").metadata().unwrap().permissions().mode() & 0o777, 0o640);
     Served::start(&sandbox, &PASSWORDS).passes(&sandbox, "passwords_are_checked");
 }
 

@@ -8,7 +8,6 @@ use axum::body::Body;
 use axum::extract::Path;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
-use csv::{QuoteStyle, Terminator, Writer, WriterBuilder};
 
 use super::run::{RunState, Step, batches};
 use crate::web::Refusal;
@@ -35,9 +34,8 @@ pub(in crate::web) async fn download(
     Path((editor, run, step)): Path<(String, String, usize)>,
 ) -> Result<Response, Refusal> {
     let (header, batches) = blocking(move || rows(&visit, &editor, &run, step)).await?;
-    let names =
-        lines(|writer| writer.write_record(header.columns.iter().map(|column| defused(&column.name))));
-    let rows = batches.map(move |batch| encode(&header, &batch.map_err(io::Error::other)?));
+    let names = Ok(line(header.columns.iter().map(|column| quoted(&column.name))));
+    let rows = batches.map(move |batch| batch.map(|batch| encode(&header, &batch)).map_err(io::Error::other));
     // An error breaks the connection off, so that no browser takes a part of the rows for all.
     let chunks = futures::stream::try_unfold(std::iter::once(names).chain(rows), async |mut chunks| {
         let (next, chunks) = tokio::task::spawn_blocking(move || (chunks.next(), chunks)).await?;
@@ -65,26 +63,27 @@ fn rows(visit: &Visit, editor: &str, run_id: &str, number: usize) -> Result<(Hea
     Ok((operation.header().ok_or_else(gone)?, Box::new(batches(operation))))
 }
 
-/// NULL is an empty field.
-fn encode(header: &Header, batch: &RecordBatch) -> io::Result<Vec<u8>> {
+/// NULL is an empty field. A column's type decides its quotes, so that `007` and the empty string stay text.
+fn encode(header: &Header, batch: &RecordBatch) -> String {
     let formatters = formatters(header, batch);
-    lines(|writer| {
-        (0..batch.num_rows()).try_for_each(|row| {
-            writer.write_record(formatters.iter().zip(&header.columns).map(|(formatter, column)| {
-                let text = formatter.text(row).unwrap_or_default();
-                let is_number = column.data_type.is_numeric() && text.ends_with(|c: char| c.is_ascii_digit());
-                if is_number { text } else { defused(&text) }
-            }))
+    let fields = |row| {
+        formatters.iter().zip(&header.columns).map(move |(formatter, column)| match formatter.text(row) {
+            Some(text) if column.data_type.is_numeric() && text.ends_with(|c: char| c.is_ascii_digit()) => {
+                text
+            }
+            Some(text) => quoted(&text),
+            None => String::new(),
         })
-    })
+    };
+    (0..batch.num_rows()).map(fields).map(line).collect()
 }
 
-fn lines(write: impl FnOnce(&mut Writer<Vec<u8>>) -> csv::Result<()>) -> io::Result<Vec<u8>> {
-    let mut builder = WriterBuilder::new();
-    let mut writer =
-        builder.quote_style(QuoteStyle::NonNumeric).terminator(Terminator::CRLF).from_writer(Vec::new());
-    write(&mut writer)?;
-    writer.into_inner().map_err(|error| error.into_error())
+fn line(fields: impl Iterator<Item = String>) -> String {
+    Vec::from_iter(fields).join(",") + "\r\n"
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", defused(text).replace('"', "\"\""))
 }
 
 /// Puts an apostrophe before whatever could start a formula: at the start of the text, and also after each

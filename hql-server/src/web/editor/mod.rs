@@ -154,7 +154,8 @@ pub(super) async fn complete(visit: Visit, Json(text): Json<Text>) -> Result<Jso
         if let Some(Ok((editor, run))) = text.session.as_deref().map(|id| visit.latest_run(id))
             && run.ended_in(database)
         {
-            return Ok(editor.client.with(|session| completions(session, &text))?);
+            let complete = |session: &mut Session| session.reconnect().map(|()| completions(session, &text));
+            return Ok(editor.client.with(complete)??);
         }
         session.execute_verbatim(&use_database(database))?;
         Ok(completions(session, &text))
