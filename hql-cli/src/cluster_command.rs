@@ -27,6 +27,7 @@ impl Flags {
         let Some(address) = self.cluster.as_ref().filter(|address| !address.is_empty()) else {
             return Ok(None);
         };
+        prefer_quick_handshakes();
         Ok(Some(Arc::new(Client::new(address, self.key()?)?)))
     }
 
@@ -47,6 +48,15 @@ impl Flags {
         };
         Ok(Listen { address: (bind, port).into(), key })
     }
+}
+
+/// rustls offers P-384 first, which costs a millisecond at each end of each connection.
+fn prefer_quick_handshakes() {
+    #[allow(deprecated, reason = "it is the provider that the cluster's connections would take")]
+    let mut provider = rustls::crypto::ring::default_provider();
+    provider.kx_groups.sort_by_key(|group| group.name() != rustls::NamedGroup::X25519);
+    // It fails only if it has been done.
+    let _ = provider.install_default();
 }
 
 #[derive(Debug, clap::Subcommand)]

@@ -18,8 +18,8 @@ pub const RUN: &str = "/hql.Scheduler/Run";
 /// Takes [`News`], and gives [`Order`]s.
 pub const JOIN: &str = "/hql.Scheduler/Join";
 
-/// Plans mean the same only to the same version.
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// Plans and rows mean the same only to the same version. The protocol's number rises when their form changes.
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 2)");
 
 /// A job's stages are one message, with the names of all their files.
 pub const LARGEST_MESSAGE: usize = 1 << 30;
@@ -228,6 +228,9 @@ pub struct Launch {
     pub parts: Vec<Bytes>,
     #[prost(message, repeated, tag = 6)]
     pub inputs: Vec<InputPartition>,
+    /// Rises when the stage starts again, after which its inputs may hold other rows.
+    #[prost(uint32, tag = 7)]
+    pub stage_attempt: u32,
 }
 
 #[derive(Message)]

@@ -231,6 +231,7 @@ impl Attendant {
             number,
             job: task.job_id.clone(),
             stage: id.stage,
+            stage_attempt: id.attempt,
             plan: stage.plan.clone(),
             parts: parts.iter().map(|part| part.work.clone()).collect(),
             inputs,

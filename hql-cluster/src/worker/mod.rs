@@ -1,6 +1,7 @@
 //! A process that runs the scheduler's tasks, and serves their rows to the others. It outlives its scheduler, and
 //! joins the next one at the same address.
 
+mod shelf;
 mod task;
 
 use std::collections::HashMap;
@@ -11,12 +12,15 @@ use std::time::Duration;
 
 use arrow_flight::flight_service_server::FlightServiceServer;
 use ballista_executor::flight_service::BallistaFlightService;
+use datafusion::execution::TaskContext;
+use datafusion::prelude::SessionConfig;
 use hql_exec::{Cancellation, Error, Options, Result, cluster};
 use tokio::sync::mpsc;
 use tonic::codegen::tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::service::Routes;
 use tonic::transport::Endpoint;
 
+use self::shelf::Shelf;
 use crate::Listen;
 use crate::client::unreachable;
 use crate::network::{Log, Threads, describe, endpoint};
@@ -39,6 +43,8 @@ struct Bench {
     /// Holds a folder of rows for each job.
     folder: PathBuf,
     fetcher: Arc<Fetcher>,
+    /// For Ballista's reader, which would otherwise gather thousands of rows that each hold a batch.
+    reading: Arc<TaskContext>,
     /// Rows that cross a network are worth compressing.
     compresses: bool,
 }
@@ -61,7 +67,10 @@ impl Worker {
         let flight = FlightServiceServer::new(BallistaFlightService::new(text(&folder)?.to_owned()));
         let address = listen.serve(Routes::new(flight), &threads)?;
         let fetcher = Fetcher::new(listen.key, threads.clone());
-        let bench = Arc::new(Bench { tasks, folder, fetcher, compresses: !address.ip().is_loopback() });
+        let reading =
+            Arc::new(TaskContext::default().with_session_config(SessionConfig::new().with_batch_size(1)));
+        let bench =
+            Arc::new(Bench { tasks, folder, fetcher, reading, compresses: !address.ip().is_loopback() });
         let cores = u32::try_from(cores).unwrap_or(u32::MAX).max(1);
         let member =
             Member { scheduler: scheduler.to_owned(), endpoint, address, cores, bench, log: Arc::new(log) };
@@ -116,6 +125,7 @@ impl Member {
         let lost =
             |reason| Error::execution(format!("The scheduler at {} was lost: {reason}", self.scheduler));
         let (mut name, mut jobs, mut running) = (String::new(), HashMap::new(), Running::default());
+        let mut shelf = Shelf::default();
         loop {
             let order: Option<Order> = orders.message().await.map_err(|status| lost(describe(&status)))?;
             match order.and_then(|order| order.command).ok_or_else(|| lost("it has stopped".into()))? {
@@ -128,9 +138,11 @@ impl Member {
                     let folder = || Arc::new(JobFolder(self.bench.folder.join(&launch.job)));
                     let folder = jobs.entry(launch.job.clone()).or_insert_with(folder).clone();
                     let (number, cancellation) = (launch.number, Cancellation::default());
+                    let (bench, kept) = (self.bench.clone(), shelf.kept_for(&launch));
                     let task =
-                        task::Attempt { bench: self.bench.clone(), worker: name.clone(), _folder: folder };
-                    let handle = tokio::spawn(task.run(launch, cancellation.clone(), outbox.clone()));
+                        task::Attempt { bench, worker: name.clone(), kept: kept.clone(), _folder: folder };
+                    let task = task.run(launch, cancellation.clone(), outbox.clone());
+                    let handle = tokio::spawn(shelf.keep_after(task, kept));
                     running.0.retain(|_, (handle, _)| !handle.is_finished());
                     running.0.insert(number, (handle, cancellation));
                 }

@@ -18,7 +18,7 @@ use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::physical_plan::{ExecutionPlan, Partitioning};
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, stream};
-use hql_exec::cluster::{self, Assignment, Inputs, Task};
+use hql_exec::cluster::{self, Assignment, Inputs, Kept, Task};
 use hql_exec::{Cancellation, Error, Progress, Result};
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -32,6 +32,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 pub struct Attempt {
     pub bench: Arc<Bench>,
     pub worker: String,
+    pub kept: Arc<Kept>,
     pub _folder: Arc<JobFolder>,
 }
 
@@ -52,6 +53,7 @@ impl Attempt {
             attempt: format!("{}-{task}", launch.job),
             worker: self.worker.clone(),
             inputs,
+            kept: self.kept.clone(),
             progress: progress.clone(),
             cancellation: cancellation.clone(),
         };
@@ -182,5 +184,5 @@ fn open_own(
     }
     let one = Partitioning::UnknownPartitioning(1);
     let reader = ShuffleReaderExec::try_new(block.stage as usize, vec![vec![location]], schema, one)?;
-    reader.with_work_dir(folder.to_owned()).execute(0, Arc::default()).map(Some)
+    reader.with_work_dir(folder.to_owned()).execute(0, bench.reading.clone()).map(Some)
 }

@@ -54,11 +54,12 @@ impl Binder<'_> {
                 if *if_not_exists && partition.contains(&None) {
                     return Err(Error::semantic("IF NOT EXISTS needs a value for every partition key"));
                 }
-                let rows = self.table_rows(&table, &partition, columns, &branch.query, from)?;
+                let (rows, distributed_by) =
+                    self.table_rows(&table, &partition, columns, &branch.query, from)?;
                 let mode = if *overwrite { Mode::Overwrite } else { Mode::Append };
                 Ok(Write {
                     rows: rows.plan,
-                    target: Target::Table { table, partition, if_not_exists: *if_not_exists },
+                    target: Target::Table { table, partition, if_not_exists: *if_not_exists, distributed_by },
                     mode,
                 })
             }
@@ -110,7 +111,7 @@ impl Binder<'_> {
         Ok(values)
     }
 
-    /// The table's data columns and dynamic partition keys, cast and checked.
+    /// The table's data columns and dynamic partition keys, cast and checked, and those that distribute them.
     fn table_rows(
         &mut self,
         table: &Arc<Table>,
@@ -118,7 +119,7 @@ impl Binder<'_> {
         listed: &[ast::Ident],
         query: &ast::Query,
         from: Option<Relation>,
-    ) -> Result<Relation> {
+    ) -> Result<(Relation, Vec<usize>)> {
         let dynamic = table
             .partition_keys
             .iter()
@@ -148,7 +149,15 @@ impl Binder<'_> {
             };
             columns.push(Named::new(&column.name, value));
         }
-        self.enforce_constraints(table, partition, Relation::project(rows.plan, columns, &self.ids)?, None)
+        // Any other key, such as `rand()`, asks for rows to be spread, as they are already.
+        let place = |key: &ast::Expr| {
+            let (ExprKind::Name(name) | ExprKind::Field { field: name, .. }) = &key.kind else { return None };
+            let filled = given.get(rows.columns().iter().position(|column| column.name == name.name)?)?;
+            written.iter().position(|column| column.name == filled.name && column.data_type.is_primitive())
+        };
+        let distributed_by: Option<_> = query.order.distribute_by.iter().map(place).collect();
+        let rows = Relation::project(rows.plan, columns, &self.ids)?;
+        Ok((self.enforce_constraints(table, partition, rows, None)?, distributed_by.unwrap_or_default()))
     }
 
     /// Each value goes straight to its column's type, not through a type common to the rows.

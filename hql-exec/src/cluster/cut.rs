@@ -1,20 +1,28 @@
 //! Cuts a plan into stages, so that each partition of a stage can run in a process of its own.
 //!
 //! Rows leave a stage in one of two ways. They are split by key, and each task of the next stage reads its
-//! share of every task's. Or they stay in their partitions, and a task reads them all.
+//! share of every task's. Or they stay in their partitions, and a task reads them all. The rows of small
+//! tables need no stage, for each worker can read those itself.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use arrow::datatypes::SchemaRef;
 use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
 use datafusion::common::{JoinType, Result};
+use datafusion::datasource::source::DataSourceExec;
+use datafusion::physical_expr_common::physical_expr::is_volatile;
 use datafusion::physical_plan::coalesce_partitions::CoalescePartitionsExec;
+use datafusion::physical_plan::coop::CooperativeExec;
 use datafusion::physical_plan::execution_plan::replace_children_if_necessary;
+use datafusion::physical_plan::filter::FilterExec;
 use datafusion::physical_plan::joins::{CrossJoinExec, NestedLoopJoinExec};
+use datafusion::physical_plan::projection::ProjectionExec;
 use datafusion::physical_plan::repartition::RepartitionExec;
 use datafusion::physical_plan::sorts::sort::SortExec;
 use datafusion::physical_plan::sorts::sort_preserving_merge::SortPreservingMergeExec;
+use datafusion::physical_plan::union::UnionExec;
 use datafusion::physical_plan::{ExecutionPlan, ExecutionPlanProperties, Partitioning};
 
 use super::Plan;
@@ -29,6 +37,9 @@ const BYTES_PER_VALUE: f64 = 16.0;
 
 /// A scan waits for the keys of a join in another stage if it has this many rows for each.
 const ROWS_PER_KEY: f64 = 2.0;
+
+/// To read this many times `hql.cluster.task.size` takes a worker no longer than to wait for a stage that does.
+const READ_BY_EACH: u64 = 4;
 
 pub(super) struct Cutter {
     /// Operators that read fewer bytes than this run in one task.
@@ -52,10 +63,19 @@ impl Cutter {
         Self { task_size, broadcast_size, offers: RefCell::default() }
     }
 
-    /// The stage that gives the rows of `plan`, split by `keys` if there are any.
-    pub fn stage(&self, plan: &Plan, keys: Option<Partitioning>) -> Result<Arc<Fragment>> {
+    /// The stage that gives the rows of `plan` for a result or a write, where more tasks would make more files.
+    pub fn output(&self, plan: &Plan) -> Result<Arc<Fragment>> {
         let is_one_task = self.is_small(plan);
-        let plan = self.cut(plan, is_one_task)?;
+        self.fragment(self.cut(plan, is_one_task)?, None, is_one_task)
+    }
+
+    /// The stage that gives the rows of `plan` to another, split by `keys` if there are any.
+    fn stage(&self, plan: &Plan, keys: Option<Partitioning>) -> Result<Arc<Fragment>> {
+        let is_one_task = self.is_small(plan);
+        self.fragment(scan::taper(self.cut(plan, is_one_task)?)?, keys, is_one_task)
+    }
+
+    fn fragment(&self, plan: Plan, keys: Option<Partitioning>, is_one_task: bool) -> Result<Arc<Fragment>> {
         let key_sources = self.key_sources(&plan)?;
         Ok(Fragment::new(plan, keys, is_one_task, key_sources))
     }
@@ -64,13 +84,18 @@ impl Cutter {
         scan::input_bytes(plan) < self.task_size
     }
 
+    /// Whether each worker had better compute the rows of `plan` itself, and would get the same ones.
+    fn suits_each_worker(&self, plan: &Plan) -> Result<bool> {
+        Ok(scan::input_bytes(plan) < self.task_size.saturating_mul(READ_BY_EACH) && !plan.exists(can_vary)?)
+    }
+
     /// `together` says that one task runs all the partitions of `plan`.
     fn cut(&self, plan: &Plan, together: bool) -> Result<Plan> {
         let children = plan.children();
         let children = match &children[..] {
             [input] if plan.is::<OrderedExec>() => return self.cut(input, together),
             [input] if let Some(SharedExec { rows, .. }) = plan.downcast_ref() => {
-                let rows = self.share(input, rows)?;
+                let rows = share(input.schema(), rows, || self.output(input))?;
                 let must_merge = partitions(plan) == 1 && partitions(&rows) > 1;
                 return Ok(if must_merge { Arc::new(InOrderExec::new(rows, 1)) } else { rows });
             }
@@ -94,6 +119,9 @@ impl Cutter {
     fn whole(&self, plan: &Plan, readers: usize) -> Result<Plan> {
         if readers == 1 && (self.is_small(plan) || partitions(plan) == 1) {
             return self.cut(plan, self.is_small(plan));
+        }
+        if readers > 1 && self.suits_each_worker(plan)? {
+            return self.cut(plan, true);
         }
         if let Some(merge) = plan.downcast_ref::<CoalescePartitionsExec>().filter(|_| plan.fetch().is_none())
         {
@@ -125,7 +153,14 @@ impl Cutter {
             let source = KeySource { set: set.clone(), rows: build.clone(), key: join.keys[*key].0.clone() };
             self.offers.borrow_mut().insert(set.id(), Offer { source, rows, shared: shared.clone() });
         }
-        let taken = || shared.on_cluster.fragment.get().map(|_| self.share(build, &shared)).transpose();
+        let taken = || {
+            shared
+                .on_cluster
+                .fragment
+                .get()
+                .map(|_| share(build.schema(), &shared, || self.stage(build, None)))
+                .transpose()
+        };
 
         // No task knows which rows of a shared build side the others have matched.
         if partitions(probe) == 1 || (fits && join.keeps_of_build() == Keeps::Nothing) {
@@ -165,24 +200,48 @@ impl Cutter {
                     && rows * ROWS_PER_KEY <= scanned as f64
                     && filled.insert(filter.set.id())
                 {
-                    sources.push(KeySource { rows: self.share(&source.rows, &shared)?, ..source });
+                    let rows = match self.suits_each_worker(&source.rows)? {
+                        true => self.cut(&source.rows, true)?,
+                        false => share(source.rows.schema(), &shared, || self.stage(&source.rows, None))?,
+                    };
+                    sources.push(KeySource { rows, ..source });
                 }
             }
             Ok(TreeNodeRecursion::Continue)
         })?;
         Ok(sources)
     }
+}
 
-    /// The rows of `plan`, computed once for all who ask with the same `rows`.
-    fn share(&self, plan: &Plan, rows: &Arc<SharedRows>) -> Result<Plan> {
-        let first = &rows.on_cluster.fragment;
-        let stage = first.get().cloned().map_or_else(|| self.stage(plan, None), Ok)?;
-        let stage = first.get_or_init(|| stage).clone();
-        Ok(InputExec::plan(
-            properties(plan.schema(), partitions(&stage.plan)),
-            Origin::Shared(stage, rows.clone()),
-        ))
-    }
+/// The rows of a stage that runs once for all who ask with the same `rows`.
+fn share(
+    schema: SchemaRef,
+    rows: &Arc<SharedRows>,
+    cut: impl FnOnce() -> Result<Arc<Fragment>>,
+) -> Result<Plan> {
+    let first = &rows.on_cluster.fragment;
+    let stage = first.get().cloned().map_or_else(cut, Ok)?;
+    let stage = first.get_or_init(|| stage).clone();
+    Ok(InputExec::plan(properties(schema, partitions(&stage.plan)), Origin::Shared(stage, rows.clone())))
+}
+
+/// Whether an operator may give other rows in another process. Even a sum may, by the order of its terms.
+fn can_vary(plan: &Plan) -> Result<bool> {
+    let is_plain = plan.is::<DataSourceExec>()
+        || plan.is::<FilterExec>()
+        || plan.is::<ProjectionExec>()
+        || plan.is::<CooperativeExec>()
+        || plan.is::<CoalescePartitionsExec>()
+        || plan.is::<UnionExec>()
+        || plan.is::<JoinExec>()
+        || plan.is::<NestedLoopJoinExec>()
+        || plan.is::<CrossJoinExec>();
+    let mut varies = !is_plain || plan.fetch().is_some();
+    plan.apply_expressions(&mut |expr| {
+        varies |= is_volatile(expr);
+        Ok(TreeNodeRecursion::Continue)
+    })?;
+    Ok(varies)
 }
 
 fn merges(plan: &Plan) -> bool {

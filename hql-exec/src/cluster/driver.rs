@@ -1,19 +1,20 @@
 //! A session's side: sends a plan's stages to its cluster, watches them, and starts again if rows are lost.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use datafusion::logical_expr::LogicalPlan;
 use futures::{StreamExt, TryStreamExt};
-use hql_storage::Findings;
+use hql_storage::{Finding, Findings};
 
 use super::cut::Cutter;
 use super::fragment::Fragment;
 use super::input::Origin;
-use super::pack::pack;
+use super::pack::{address, pack};
 use super::task::Report;
 use super::unpack::from_json;
-use super::{Cluster, Input, Job, Plan, Stage, Status};
+use super::{Cluster, Input, Job, Plan, Stage, Status, bale};
 use crate::engine::Batches;
 use crate::mutex::lock;
 use crate::operators::{self, SharedRows, spool};
@@ -21,7 +22,6 @@ use crate::write::{self, StagedFile};
 use crate::{Error, Result, Session, optimizer};
 
 /// A core's share of a scan is cut into more tasks past this size, so that less is lost with a worker.
-/// Each task fetches and indexes the small sides of its joins again, which can take as long as scanning a gigabyte.
 const LARGE_TASK: usize = 4 << 30;
 const MOST_TASKS_PER_CORE: usize = 16;
 
@@ -34,6 +34,7 @@ const PAUSE: Duration = Duration::from_millis(100);
 /// How a plan is spread over a cluster.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spread {
+    pub cores: usize,
     pub partitions: usize,
     /// Less input than this is not split.
     pub task_size: u64,
@@ -78,7 +79,7 @@ impl Session {
         let waves = optimizer::bytes_read(plan)?
             .div_ceil(cores.saturating_mul(LARGE_TASK))
             .clamp(1, MOST_TASKS_PER_CORE);
-        Ok(Some(Spread { partitions: cores * waves, task_size: self.task_size() }))
+        Ok(Some(Spread { cores, partitions: cores * waves, task_size: self.task_size() }))
     }
 
     /// Says what the statement waits for, and fails once it has waited long enough.
@@ -97,7 +98,7 @@ impl Session {
     /// The last stage of a plan.
     pub(crate) fn cut(&self, plan: Plan) -> Result<Arc<Fragment>> {
         let broadcast_size = self.settings().bytes("hql.cluster.broadcast.size").unwrap_or(0);
-        Ok(Cutter::new(self.task_size(), broadcast_size).stage(&plan, None)?)
+        Ok(Cutter::new(self.task_size(), broadcast_size).output(&plan)?)
     }
 
     pub(crate) fn rows_from_cluster(&self, last: &Arc<Fragment>) -> Result<Batches> {
@@ -108,7 +109,8 @@ impl Session {
     pub(crate) fn gather(&self, last: &Arc<Fragment>) -> Result<operators::Batches> {
         let context = self.engine()?.task_ctx();
         let fetch = |job: &dyn Job| {
-            self.block_on(async { Ok(spool(job.rows().err_into().boxed(), context.clone()).await?) })
+            let rows = bale::open(job.rows().err_into().boxed(), last.plan.schema());
+            self.block_on(async { Ok(spool(rows, context.clone()).await?) })
         };
         Ok(self.run_to_end(last, None, fetch)?.0)
     }
@@ -187,7 +189,7 @@ impl Session {
             Origin::Shared(stage, rows) => {
                 Ok(Input { stage: 0, job: Some(self.share(stage, rows, attempt)?) })
             }
-            Origin::Fetched(..) => Err(Error::internal("a worker's plan was sent on")),
+            Origin::Fetched { .. } => Err(Error::internal("a worker's plan was sent on")),
         };
         let inputs = packed.inputs.iter().map(input).collect::<Result<_>>()?;
         let sent = Sent { fragment: fragment.clone(), findings: packed.findings };
@@ -211,14 +213,15 @@ impl Session {
 impl Attempt {
     /// Takes in the tasks' findings and measures, and gives their files.
     fn accept(self) -> Vec<StagedFile> {
-        let mut files = Vec::new();
+        let (mut files, mut seen) = (Vec::new(), BTreeSet::new());
         for (stage, reports) in self.reports {
             for report in reports {
                 for (number, found) in report.findings {
-                    stage
-                        .findings
-                        .get(number)
-                        .inspect(|all| found.into_iter().for_each(|one| all.merge(one)));
+                    let Some(all) = stage.findings.get(number) else { continue };
+                    // Each worker that reads all of a small table finds the same in it.
+                    let is_new =
+                        |one: &Finding| seen.insert((address(all), one.kind, one.path.clone(), one.line));
+                    found.into_iter().filter(is_new).for_each(|one| all.merge(one));
                 }
                 stage.fragment.add_measures(report.measures);
                 files.extend(report.files);

@@ -1,5 +1,6 @@
 //! A stage before it is packed, and which partitions of its operators each of its parts runs.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -9,6 +10,7 @@ use datafusion::physical_plan::union::UnionExec;
 use datafusion::physical_plan::{ExecutionPlanProperties, Partitioning};
 
 use super::keys::KeySource;
+use super::pack::address;
 use super::{Job, Plan};
 use crate::explain::Measure;
 use crate::mutex::lock;
@@ -78,6 +80,20 @@ impl SharedStage {
 
 pub(super) fn partitions(plan: &Plan) -> usize {
     plan.output_partitioning().partition_count()
+}
+
+/// Tells each join how many of its partitions run, when a task runs these `parts` of `plan`.
+pub(super) fn expect_probes(plan: &Plan, parts: Vec<Range<usize>>) {
+    let mut probes: HashMap<_, HashSet<usize>> = HashMap::new();
+    for part in parts {
+        trace(plan, part, &mut |operator, wanted| {
+            if let Some(join) = operator.downcast_ref::<JoinExec>() {
+                let all = probes.entry(address(operator)).or_default();
+                all.extend(wanted);
+                join.expect_probes(all.len());
+            }
+        });
+    }
 }
 
 /// Calls `visit` with each operator that runs to give the `wanted` partitions of `plan`, and its own partitions.

@@ -135,7 +135,7 @@ impl PhysicalExtensionCodec for Unpacker {
 
     fn try_decode_expr(&self, set: &[u8], inputs: &[Expr], _: &PhysicalExprDecodeCtx) -> Result<Expr> {
         let [key] = inputs else { return Err(damaged("an unknown expression")) };
-        Ok(KeyFilter::on(key.clone(), &self.key_set(from_json(set)?)))
+        Ok(KeyFilter::on(key.clone(), &self.task.kept.key_set(from_json(set)?)))
     }
 
     fn try_decode(

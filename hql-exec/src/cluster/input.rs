@@ -3,7 +3,6 @@
 use std::fmt;
 use std::sync::Arc;
 
-use arrow::array::{RecordBatch, RecordBatchOptions};
 use arrow::compute::SortOptions;
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{Constraint, Constraints, Result, internal_err};
@@ -15,10 +14,10 @@ use datafusion::physical_plan::coop::make_cooperative;
 use datafusion::physical_plan::execution_plan::{Boundedness, EmissionType};
 use datafusion::physical_plan::metrics::ExecutionPlanMetricsSet;
 use datafusion::physical_plan::{DisplayAs, DisplayFormatType, ExecutionPlan, Partitioning, PlanProperties};
-use futures::StreamExt;
+use futures::{StreamExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
 
-use super::{Fragment, Inputs, Item, Packer, Plan, Unpacker};
+use super::{Fragment, Inputs, Item, Packer, Plan, Unpacker, bale};
 use crate::operators::{SharedRows, output};
 
 #[derive(Clone)]
@@ -27,7 +26,11 @@ pub(super) enum Origin {
     /// The last stage of a job of its own.
     Shared(Arc<Fragment>, Arc<SharedRows>),
     /// On a worker: an index among its stage's inputs.
-    Fetched(usize, Arc<dyn Inputs>),
+    Fetched {
+        number: usize,
+        is_baled: bool,
+        inputs: Arc<dyn Inputs>,
+    },
 }
 
 pub(crate) struct InputExec {
@@ -44,7 +47,7 @@ impl InputExec {
     pub fn stage(&self) -> Option<&Fragment> {
         match &self.origin {
             Origin::Stage(stage) | Origin::Shared(stage, _) => Some(stage),
-            Origin::Fetched(..) => None,
+            Origin::Fetched { .. } => None,
         }
     }
 }
@@ -74,18 +77,17 @@ impl ExecutionPlan for InputExec {
     }
 
     fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
-        let Origin::Fetched(input, inputs) = &self.origin else {
+        let Origin::Fetched { number, is_baled, inputs } = &self.origin else {
             return internal_err!("only a worker reads the rows of another stage");
         };
-        let schema = self.schema();
-        // The readers of shared rows differ in what they call the columns.
-        let batches = inputs.read(*input, partition, self.schema()).map(move |batch| {
-            let (_, columns, rows) = batch?.into_parts();
-            let options = RecordBatchOptions::new().with_row_count(Some(rows));
-            Ok(RecordBatch::try_new_with_options(schema.clone(), columns, &options)?)
-        });
+        let (schema, read) =
+            (self.schema(), |schema| inputs.read(*number, partition, schema).err_into().boxed());
+        let batches = match is_baled {
+            true => bale::open(read(bale::SCHEMA.clone()), schema),
+            false => read(schema),
+        };
         let metrics = ExecutionPlanMetricsSet::new();
-        Ok(make_cooperative(output(self.schema(), batches.boxed(), &context, &metrics, partition)))
+        Ok(make_cooperative(output(self.schema(), batches, &context, &metrics, partition)))
     }
 }
 
@@ -105,6 +107,7 @@ impl fmt::Debug for InputExec {
 #[derive(Serialize, Deserialize)]
 pub(super) struct PackedInput {
     number: usize,
+    is_baled: bool,
     schema: Item,
     partitions: usize,
     hashed_by: Option<Vec<Item>>,
@@ -136,6 +139,7 @@ impl PackedInput {
         };
         Ok(Self {
             number: packer.input(plan, input.origin.clone()),
+            is_baled: input.stage().is_some_and(|stage| bale::suits(stage.keys.as_ref())),
             schema: packer.schema(known.schema())?,
             partitions: partitioning.partition_count(),
             hashed_by: match partitioning {
@@ -183,6 +187,7 @@ impl PackedInput {
             None => Partitioning::UnknownPartitioning(self.partitions),
         };
         let properties = PlanProperties::new(known, partitioning, EmissionType::Both, Boundedness::Bounded);
-        Ok(InputExec::plan(Arc::new(properties), Origin::Fetched(self.number, unpacker.task.inputs.clone())))
+        let (number, is_baled, inputs) = (self.number, self.is_baled, unpacker.task.inputs.clone());
+        Ok(InputExec::plan(Arc::new(properties), Origin::Fetched { number, is_baled, inputs }))
     }
 }

@@ -45,6 +45,9 @@ impl KeySource {
     }
 
     pub(super) async fn fill(self, context: Arc<TaskContext>) -> Result<()> {
+        if self.set.is_filled() {
+            return Ok(());
+        }
         let (mut keys, mut count) = (Vec::new(), 0);
         let mut batches = execute_stream(self.rows.clone(), context)?;
         while let Some(batch) = batches.try_next().await? {
@@ -62,6 +65,10 @@ impl KeySource {
 impl PackedKeySource {
     pub fn unpack(self, unpacker: &Unpacker) -> Result<KeySource> {
         let rows = unpacker.plan(self.rows)?;
-        Ok(KeySource { set: unpacker.key_set(self.set), key: unpacker.expr(self.key, &rows.schema())?, rows })
+        Ok(KeySource {
+            set: unpacker.task.kept.key_set(self.set),
+            key: unpacker.expr(self.key, &rows.schema())?,
+            rows,
+        })
     }
 }

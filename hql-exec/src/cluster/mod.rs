@@ -6,12 +6,15 @@
 //! 4. A [`Worker`] unpacks them into a [`Task`], whose rows the cluster keeps for the next stage.
 //! 5. The session reads the last stage's rows, or commits the files that its tasks report.
 
+mod bale;
 mod cut;
 mod driver;
 mod fragment;
 mod functions;
 mod input;
+mod kept;
 mod keys;
+mod output;
 mod pack;
 mod task;
 mod unpack;
@@ -26,6 +29,7 @@ use prost::bytes::Bytes;
 pub(crate) use self::driver::Spread;
 pub(crate) use self::fragment::{Fragment, SharedStage};
 pub(crate) use self::input::InputExec;
+pub use self::kept::Kept;
 pub(crate) use self::pack::{Item, Packer};
 pub use self::task::{Assignment, Inputs, Task, Worker};
 pub(crate) use self::unpack::{Unpacker, damaged};
@@ -55,7 +59,7 @@ pub trait Job: Send + Sync {
     /// Waits for news.
     async fn status(&mut self) -> Result<Status>;
 
-    /// The rows of the last stage, one partition after another, once it is done.
+    /// What the last stage's tasks gave as [`Task::rows`], one partition after another, once it is done.
     fn rows(&self) -> BoxStream<'static, Result<RecordBatch>>;
 }
 

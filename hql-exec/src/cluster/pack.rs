@@ -10,7 +10,6 @@ use std::sync::{Arc, Mutex};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::Schema;
-use arrow::ipc::writer::StreamWriter;
 use datafusion::common::{Result, internal_err};
 use datafusion::physical_plan::Partitioning;
 use datafusion_proto::physical_plan::to_proto::serialize_physical_expr_with_converter;
@@ -28,8 +27,8 @@ use serde::{Deserialize, Serialize};
 use super::fragment::{self, Fragment, trace};
 use super::functions::restore_window_flags;
 use super::input::{InputExec, Origin, PackedInput};
-use super::keys::PackedKeySource;
-use super::{Expr, Part, Plan, Read};
+use super::keys::{KeySource, PackedKeySource};
+use super::{Expr, Part, Plan, Read, bale};
 use crate::mutex::lock;
 use crate::operators::PackedJoin;
 use crate::scan::{InOrderExec, PackedPieces, PackedScan};
@@ -140,7 +139,9 @@ pub(super) fn pack(stage: &Fragment, write: Option<&write::Job>, memory: Option<
             }
         };
         trace(&stage.plan, partitions.clone(), &mut note);
-        stage.key_sources.iter().for_each(|source| note(&source.rows, 0..fragment::partitions(&source.rows)));
+        for KeySource { rows, .. } in &stage.key_sources {
+            trace(rows, 0..fragment::partitions(rows), &mut note);
+        }
         Ok(Part { work: to_json(&Work { partitions, pieces })?, reads })
     };
     let parts = stage.parts().into_iter().map(part).collect::<Result<_>>()?;
@@ -163,9 +164,7 @@ impl Packer {
     }
 
     pub fn batch(&self, batch: &RecordBatch) -> Result<Item> {
-        let mut stream = StreamWriter::try_new(Vec::new(), batch.schema_ref())?;
-        stream.write(batch)?;
-        Ok(self.bytes(stream.into_inner()?))
+        Ok(self.bytes(bale::to_bytes(batch)?))
     }
 
     pub fn expr(&self, expr: &Expr) -> Result<Item> {

@@ -1,6 +1,5 @@
 //! A worker's side: unpacks parts of a stage, and runs them with the operators that a session uses.
 
-use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -17,14 +16,16 @@ use prost::bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 
-use super::Plan;
-use super::fragment::trace;
+use super::fragment::expect_probes;
+use super::output::{Outcome, Output, cancellable};
 use super::pack::{Work, to_json};
 use super::unpack::{Surroundings, Unpacker, from_json};
+use super::{Kept, Plan};
 use crate::explain::{Measure, measure};
 use crate::mutex::lock;
-use crate::operators::{Batches, JoinExec, compact, plan_of_streams};
-use crate::session::{Scratch, guarded, panic_error};
+use crate::operators::{Batches, plan_of_streams};
+use crate::scan::PackedPieces;
+use crate::session::{Scratch, guarded};
 use crate::write::{self, StagedFile, Writer};
 use crate::{Cancellation, Error, Options, Progress, Result, engine, memory, optimizer};
 
@@ -49,6 +50,8 @@ pub struct Assignment {
     pub worker: String,
     /// The rows of the stages that it reads.
     pub inputs: Arc<dyn Inputs>,
+    /// What the worker's earlier tasks of the stage have left, or a new one.
+    pub kept: Arc<Kept>,
     /// Counts the bytes that it reads of tables.
     pub progress: Progress,
     /// Stops it.
@@ -76,9 +79,10 @@ pub(super) struct Report {
 
 /// A task that is ready to run. Read every partition of [`Self::rows`], and then call [`Self::end`].
 pub struct Task {
-    /// Its output, which can be run once. A task that writes files gives no rows.
+    /// Its output, which can be run once. Unless there are `keys`, each row holds a batch. A task that writes
+    /// files gives none.
     pub rows: Plan,
-    /// For each partition of `rows`, which of the stage's it is.
+    /// For each partition of `rows`, which of the stage's output it is.
     pub partitions: Vec<usize>,
     /// How the rows must be split for the next stage, if not as they are.
     pub keys: Option<Partitioning>,
@@ -87,12 +91,6 @@ pub struct Task {
     plan: Plan,
     unpacker: Unpacker,
     outcome: Arc<Mutex<Outcome>>,
-}
-
-#[derive(Default)]
-struct Outcome {
-    failure: Option<Error>,
-    files: Vec<StagedFile>,
 }
 
 impl Worker {
@@ -121,19 +119,32 @@ impl Worker {
     }
 
     fn unpack(&self, assignment: Assignment) -> Result<Task> {
-        let Assignment { plan, parts, attempt, worker, inputs, progress, cancellation } = assignment;
+        let Assignment { plan, parts, attempt, worker, inputs, kept, progress, cancellation } = assignment;
         let (mut ranges, mut pieces) = (Vec::new(), Vec::new());
         for part in &parts {
             let work: Work = from_json(part)?;
             ranges.push(work.partitions);
             pieces.extend(work.pieces);
         }
+        // Each part names all of a small table that is joined to it.
+        pieces.sort_by_key(PackedPieces::place);
+        pieces.dedup_by_key(|pieces| pieces.place());
         let mut partitions: Vec<_> = ranges.iter().cloned().flatten().collect();
         let (store, scratch, threads) =
             (self.store.clone(), self.scratch.clone(), parts.len().clamp(1, self.cores));
         let first_partition = partitions.first().copied().unwrap_or(0);
-        let task =
-            Surroundings { worker, store, scratch, inputs, progress, cancellation, threads, first_partition };
+        let task = Surroundings {
+            worker,
+            store,
+            scratch,
+            inputs,
+            kept,
+            progress,
+            cancellation,
+            threads,
+            partitions: partitions.len(),
+            first_partition,
+        };
         let unpacker = Unpacker::new(plan, pieces, task)?;
 
         let head = unpacker.head()?;
@@ -145,11 +156,7 @@ impl Worker {
         for rule in optimizer::rules_of_one_process() {
             plan = rule.optimize(plan, config.options())?;
         }
-        for range in ranges {
-            trace(&plan, range, &mut |operator, wanted| {
-                operator.downcast_ref::<JoinExec>().inspect(|join| join.expect_probes(wanted.len()));
-            });
-        }
+        expect_probes(&plan, ranges);
         let keys = match head.keys {
             Some((keys, count)) => Some(Partitioning::Hash(unpacker.exprs(&keys, &plan.schema())?, count)),
             None => None,
@@ -176,10 +183,9 @@ impl Worker {
             streams =
                 streams.into_iter().map(|rows| cancellable(rows, &unpacker.task.cancellation)).collect();
         }
-        let rows = plan_of_streams(
-            plan.schema(),
-            streams.into_iter().map(|rows| watched(rows, &outcome)).collect(),
-        )?;
+        let output = Output { schema: plan.schema(), streams, partitions, keys };
+        let Output { schema, streams, partitions, keys } = output.for_sending(&context, &outcome)?;
+        let rows = plan_of_streams(schema, streams)?;
         Ok(Task { rows, partitions, keys, context, plan, unpacker, outcome })
     }
 }
@@ -195,25 +201,6 @@ impl Task {
             lock(&self.unpacker.findings).iter().map(|(number, found)| (*number, found.take())).collect();
         Ok(to_json(&Report { findings, measures: measure(&self.plan), files })?)
     }
-}
-
-/// Rows for another process, which is sent whole buffers.
-fn cancellable(rows: Batches, cancellation: &Cancellation) -> Batches {
-    let (stop, after) = (cancellation.clone(), cancellation.clone());
-    let last = stream::once(async move { after.check() })
-        .filter_map(|check| async { check.err().map(|error| Err(error.into())) });
-    rows.take_until(async move { stop.cancelled().await }).map(|batch| compact(batch?)).chain(last).boxed()
-}
-
-/// Keeps the first error, which would not survive the layers above.
-fn watched(rows: Batches, outcome: &Arc<Mutex<Outcome>>) -> Batches {
-    let outcome = outcome.clone();
-    let note = move |error: Error| {
-        lock(&outcome).failure.get_or_insert(error);
-        DataFusionError::Execution("the task failed".into())
-    };
-    let batches = AssertUnwindSafe(rows).catch_unwind();
-    batches.map(move |next| next.map_err(panic_error).and_then(|batch| Ok(batch?)).map_err(&note)).boxed()
 }
 
 /// No rows, after `rows` have been written.

@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::{Schema, SchemaRef};
-use arrow::ipc::reader::StreamReader;
 use datafusion::common::{DataFusionError, Result, internal_datafusion_err, internal_err};
 use datafusion::execution::TaskContext;
 use datafusion::logical_expr::ScalarUDF;
@@ -22,9 +21,8 @@ use prost::bytes::Bytes;
 use serde::de::DeserializeOwned;
 
 use super::pack::{Head, Item, Operator, Parcel};
-use super::{Expr, Inputs, Plan};
+use super::{Expr, Inputs, Kept, Plan, bale};
 use crate::mutex::lock;
-use crate::operators::KeySet;
 use crate::scan::{InOrderExec, PackedPieces};
 use crate::session::Scratch;
 use crate::transform::TransformExec;
@@ -37,9 +35,12 @@ pub(crate) struct Surroundings {
     pub store: Store,
     pub scratch: Arc<Scratch>,
     pub inputs: Arc<dyn Inputs>,
+    pub kept: Arc<Kept>,
     pub progress: Progress,
     pub cancellation: Cancellation,
     pub threads: usize,
+    /// How many of the stage's it runs.
+    pub partitions: usize,
     /// No other task of the stage has it.
     pub first_partition: usize,
 }
@@ -51,7 +52,6 @@ pub(crate) struct Unpacker {
     pub task: Surroundings,
     context: TaskContext,
     pub(super) functions: Mutex<HashMap<Item, Arc<ScalarUDF>>>,
-    key_sets: Mutex<HashMap<usize, Arc<KeySet>>>,
     pub(super) findings: Mutex<BTreeMap<usize, Arc<Findings>>>,
 }
 
@@ -67,8 +67,8 @@ pub(super) fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 impl Unpacker {
     pub(super) fn new(plan: Bytes, pieces: Vec<PackedPieces>, task: Surroundings) -> Result<Self> {
         let items = Parcel::decode(plan).map_err(damaged)?.items;
-        let (context, functions, key_sets, findings) = Default::default();
-        Ok(Self { items, pieces, task, context, functions, key_sets, findings })
+        let (context, functions, findings) = Default::default();
+        Ok(Self { items, pieces, task, context, functions, findings })
     }
 
     pub(super) fn head(&self) -> Result<Head> {
@@ -92,8 +92,7 @@ impl Unpacker {
     }
 
     pub fn batch(&self, item: Item) -> Result<RecordBatch> {
-        let first = StreamReader::try_new(&self.bytes(item)?[..], None)?.next();
-        Ok(first.ok_or_else(|| damaged("a batch is missing"))??)
+        bale::from_bytes(&self.bytes(item)?)
     }
 
     pub fn expr(&self, item: Item, schema: &Schema) -> Result<Expr> {
@@ -119,11 +118,6 @@ impl Unpacker {
                 TransformExec::plan(self.plan(input)?, program.unpack(self)?.into(), self.schema(schema)?)
             }
         })
-    }
-
-    /// The one set of this id. If nothing in the task fills it, it passes every row.
-    pub fn key_set(&self, id: usize) -> Arc<KeySet> {
-        lock(&self.key_sets).entry(id).or_default().clone()
     }
 
     /// Collects what the task reports under this number.

@@ -11,7 +11,7 @@ use crate::engine::Batches;
 use crate::optimizer::Optimized;
 use crate::{Result, Session, scan};
 
-type Plan = Arc<dyn ExecutionPlan>;
+pub(super) type Plan = Arc<dyn ExecutionPlan>;
 
 /// The operators worth a line, by a part of their names. The others move rows between threads or compute columns.
 const OPERATORS: &[(&str, &str)] = &[

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use super::measured::{measured, steps};
+use super::measured::{Plan, measured, steps};
 use super::step::{Step, counted, listed};
 use crate::cluster::{Fragment, InputExec};
 use crate::optimizer::Optimized;
-use crate::{Result, Session};
+use crate::{Result, Session, scan};
 
 impl Session {
     /// With `analyze`, it runs them, and tells the rows of each operator in all its tasks.
@@ -31,15 +31,22 @@ fn describe(stage: &Fragment, seen: &mut Vec<*const Fragment>) -> Step {
         Some(describe(plan.downcast_ref::<InputExec>()?.stage()?, seen))
     });
     let number = |other: &Fragment| Some(seen.iter().position(|known| std::ptr::eq(*known, other))? + 1);
-    let filters = stage
-        .key_sources
-        .iter()
-        .filter_map(|source| number(source.rows.downcast_ref::<InputExec>()?.stage()?));
-    let filters = listed(BTreeSet::from_iter(filters).into_iter().map(|number| format!("stage {number}")));
+    let name = |rows: &Plan| match rows.downcast_ref::<InputExec>() {
+        Some(input) => Some(format!("stage {}", number(input.stage()?)?)),
+        None => probed_table(rows),
+    };
+    let filters =
+        listed(BTreeSet::from_iter(stage.key_sources.iter().filter_map(|source| name(&source.rows))));
     seen.push(stage);
     let shuffled = stage.keys.as_ref().map(|keys| format!("by key, into {}", keys.partition_count()));
     Step::new(format!("Stage {}: {}", seen.len(), counted(stage.parts().len(), "task")))
         .with("filtered by the keys of", filters)
         .with("shuffled", shuffled.unwrap_or_default())
         .above(operators)
+}
+
+/// The last table of a plan, which is the largest of those that it joins.
+fn probed_table(plan: &Plan) -> Option<String> {
+    let own = scan::scanned_table(plan).map(ToString::to_string);
+    own.or_else(|| plan.children().into_iter().rev().find_map(probed_table))
 }

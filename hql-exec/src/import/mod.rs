@@ -195,6 +195,7 @@ impl<'a> Import<'a> {
                 partition: vec![None; table.partition_keys.len()],
                 table: table.clone(),
                 if_not_exists: false,
+                distributed_by: Vec::new(),
             },
             None => Target::NewTable(check_folder(session, &table).map(|()| Table::clone(&table))?.into()),
         };

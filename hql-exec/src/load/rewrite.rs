@@ -69,7 +69,7 @@ impl Session {
         let mode = super::mode(load);
         self.run_writes(vec![Write {
             rows,
-            target: Target::Table { table, partition, if_not_exists: false },
+            target: Target::Table { table, partition, if_not_exists: false, distributed_by: Vec::new() },
             mode,
         }])
     }

@@ -62,7 +62,12 @@ impl Session {
         }
         let write = |rows| {
             let partition = vec![None; table.partition_keys.len()];
-            let target = Target::Table { table: table.clone(), partition, if_not_exists: false };
+            let target = Target::Table {
+                table: table.clone(),
+                partition,
+                if_not_exists: false,
+                distributed_by: Vec::new(),
+            };
             Write { rows, target, mode: Mode::Append }
         };
         self.stage_writes(written.into_iter().map(write).collect(), &mut change)?;

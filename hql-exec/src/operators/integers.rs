@@ -6,7 +6,7 @@ use arrow::datatypes::{ArrowPrimitiveType, DataType, Date32Type, Int8Type, Int16
 use hql_storage::InstructionSet;
 
 /// The values of an array of integers or dates. Those at NULLs are arbitrary.
-pub(super) fn integers(array: &dyn Array) -> Option<ScalarBuffer<i64>> {
+pub(crate) fn integers(array: &dyn Array) -> Option<ScalarBuffer<i64>> {
     fn widen<T: ArrowPrimitiveType<Native: Into<i64>>>(array: &dyn Array) -> ScalarBuffer<i64> {
         array.as_primitive::<T>().values().iter().map(|&value| value.into()).collect::<Vec<i64>>().into()
     }

@@ -44,6 +44,10 @@ impl KeySet {
         std::ptr::from_ref(self).addr()
     }
 
+    pub fn is_filled(&self) -> bool {
+        self.members.get().is_some()
+    }
+
     pub fn fill(&self, keys: &ArrayRef) -> Result<()> {
         let members = match (Span::of(keys), integers(keys)) {
             (Some(span), Some(values)) if Bitmap::suits(span.length, keys.len()) => Members::Exact {

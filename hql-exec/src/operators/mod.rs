@@ -14,7 +14,7 @@ mod window;
 
 use std::sync::Arc;
 
-use arrow::array::RecordBatch;
+use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions};
 use arrow::compute::BatchCoalescer;
 use arrow::datatypes::SchemaRef;
 use datafusion::common::Result;
@@ -25,11 +25,11 @@ use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, MetricBuilder}
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::{ExecutionPlan, Partitioning, PlanProperties};
 use futures::stream::BoxStream;
-use futures::{TryStreamExt, stream};
+use futures::{StreamExt, TryStreamExt, stream};
 
-pub(crate) use group::replace_grouping;
-pub(crate) use integers::Span;
-pub(crate) use join::{JoinExec, Keeps, PackedJoin};
+pub(crate) use group::{Numbering, replace_grouping};
+pub(crate) use integers::{Span, integers};
+pub(crate) use join::{JoinExec, Keeps, KeptTable, PackedJoin};
 pub(crate) use key_filter::{KeyFilter, KeySet};
 pub(crate) use ordered::OrderedExec;
 pub(crate) use pauses::with_pauses;
@@ -54,6 +54,12 @@ pub(crate) fn properties(schema: SchemaRef, partitions: usize) -> Arc<PlanProper
     ))
 }
 
+/// A batch, which has its rows even if it has no columns.
+pub(crate) fn batch_of(schema: SchemaRef, columns: Vec<ArrayRef>, rows: usize) -> Result<RecordBatch> {
+    let options = RecordBatchOptions::new().with_row_count(Some(rows));
+    Ok(RecordBatch::try_new_with_options(schema, columns, &options)?)
+}
+
 /// An operator's output: its rows counted, and its small batches put together.
 pub(crate) fn output(
     schema: SchemaRef,
@@ -62,9 +68,17 @@ pub(crate) fn output(
     metrics: &ExecutionPlanMetricsSet,
     partition: usize,
 ) -> SendableRecordBatchStream {
+    let rows = MetricBuilder::new(metrics).output_rows(partition);
+    let batches =
+        coalesced(schema.clone(), batches, context).inspect_ok(move |batch| rows.add(batch.num_rows()));
+    Box::pin(RecordBatchStreamAdapter::new(schema, batches))
+}
+
+/// Puts small batches together.
+pub(crate) fn coalesced(schema: SchemaRef, batches: Batches, context: &TaskContext) -> Batches {
     let batch_size = context.session_config().batch_size();
-    let waiting = BatchCoalescer::new(schema.clone(), batch_size)
-        .with_biggest_coalesce_batch_size(Some(batch_size / 8));
+    let waiting =
+        BatchCoalescer::new(schema, batch_size).with_biggest_coalesce_batch_size(Some(batch_size / 8));
     let next = |(mut batches, mut waiting): (Option<Batches>, BatchCoalescer)| async move {
         while let Some(input) = batches.as_mut().filter(|_| !waiting.has_completed_batch()) {
             match input.try_next().await? {
@@ -77,8 +91,5 @@ pub(crate) fn output(
         }
         Ok(waiting.next_completed_batch().map(|batch| (batch, (batches, waiting))))
     };
-    let rows = MetricBuilder::new(metrics).output_rows(partition);
-    let batches = stream::try_unfold((Some(batches), waiting), next)
-        .inspect_ok(move |batch| rows.add(batch.num_rows()));
-    Box::pin(RecordBatchStreamAdapter::new(schema, batches))
+    stream::try_unfold((Some(batches), waiting), next).boxed()
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use arrow::array::{RecordBatch, RecordBatchOptions};
+use arrow::array::RecordBatch;
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{DataFusionError, Result};
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
@@ -16,7 +16,7 @@ use futures::future::{BoxFuture, Shared};
 use futures::{FutureExt, StreamExt, TryStreamExt, stream};
 
 use super::spill::{self, Budget, Part, PartWriter};
-use super::{Batches, output, properties};
+use super::{Batches, batch_of, output, properties};
 
 /// The rows that all readers share, computed by whichever of them starts first.
 #[derive(Default)]
@@ -115,11 +115,7 @@ impl ExecutionPlan for SharedExec {
         // Another reader's plan may have computed them, and differ in what it knows to be nullable.
         let relabel = move |batch: Result<RecordBatch>| {
             let (_, columns, rows) = batch?.into_parts();
-            Ok(RecordBatch::try_new_with_options(
-                schema.clone(),
-                columns,
-                &RecordBatchOptions::new().with_row_count(Some(rows)),
-            )?)
+            batch_of(schema.clone(), columns, rows)
         };
         let batches = stream::once(computing)
             .map_err(DataFusionError::Shared)

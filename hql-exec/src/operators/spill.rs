@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, RecordBatchOptions, UInt32Array};
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, UInt32Array};
 use arrow::compute::BatchCoalescer;
 use arrow::datatypes::DataType;
 use datafusion::common::Result;
@@ -13,7 +13,7 @@ use datafusion::physical_plan::SpillManager;
 use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, SpillMetrics};
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::Batches;
+use super::{Batches, batch_of};
 
 /// How many files rows are split into at a time.
 const PARTS: usize = 32;
@@ -71,12 +71,7 @@ pub(crate) fn compact(batch: RecordBatch) -> Result<RecordBatch> {
             _ => column.clone(),
         }
     };
-    let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
-    Ok(RecordBatch::try_new_with_options(
-        batch.schema(),
-        batch.columns().iter().map(compact).collect(),
-        &options,
-    )?)
+    batch_of(batch.schema(), batch.columns().iter().map(compact).collect(), batch.num_rows())
 }
 
 /// Batches in a file, which goes when the last copy of this does.

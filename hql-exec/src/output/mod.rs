@@ -7,11 +7,12 @@ use std::any::Any;
 use std::io::Read;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, StringViewArray};
+use arrow::array::{ArrayRef, RecordBatch, StringViewArray};
 use arrow::datatypes::{DataType, Field, Schema};
 use hql_parser::{Column, HiveType};
 use jiff::tz::TimeZone;
 
+use crate::operators::batch_of;
 use crate::{Error, Result};
 
 /// The outcome of a statement that succeeded.
@@ -96,11 +97,8 @@ impl Rows {
             Arc::new(cells.collect::<StringViewArray>()) as ArrayRef
         };
         let fields: Vec<_> = names.iter().map(|name| Field::new(*name, DataType::Utf8View, true)).collect();
-        let batch = RecordBatch::try_new_with_options(
-            Arc::new(Schema::new(fields)),
-            (0..names.len()).map(array).collect(),
-            &RecordBatchOptions::new().with_row_count(Some(rows.len())),
-        );
+        let batch =
+            batch_of(Arc::new(Schema::new(fields)), (0..names.len()).map(array).collect(), rows.len());
         let columns = names.iter().map(|name| Column::new(*name, HiveType::String)).collect();
         Self::new(columns, std::iter::once(batch.map_err(Into::into)))
     }

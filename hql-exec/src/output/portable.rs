@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::{
-    Array, ArrayRef, AsArray, ListArray, MapArray, RecordBatch, RecordBatchOptions, StructArray,
-};
+use arrow::array::{Array, ArrayRef, AsArray, ListArray, MapArray, RecordBatch, StructArray};
 use arrow::datatypes::{
     Decimal128Type, DurationMicrosecondType, Field, FieldRef, Int32Type, IntervalYearMonthType, Schema,
     TimestampMicrosecondType,
@@ -12,6 +10,7 @@ use arrow::datatypes::{
 use hql_parser::{Column, HiveType};
 
 use crate::Result;
+use crate::operators::batch_of;
 
 pub(super) fn convert(batch: &RecordBatch, columns: &[Column]) -> Result<RecordBatch> {
     let arrays = std::iter::zip(batch.columns(), columns)
@@ -20,8 +19,7 @@ pub(super) fn convert(batch: &RecordBatch, columns: &[Column]) -> Result<RecordB
     let fields: Vec<_> = std::iter::zip(&arrays, columns)
         .map(|(array, column)| Field::new(&column.name, array.data_type().clone(), true))
         .collect();
-    let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
-    Ok(RecordBatch::try_new_with_options(Arc::new(Schema::new(fields)), arrays, &options)?)
+    Ok(batch_of(Arc::new(Schema::new(fields)), arrays, batch.num_rows())?)
 }
 
 fn convert_array(array: &ArrayRef, data_type: &HiveType) -> Result<ArrayRef> {

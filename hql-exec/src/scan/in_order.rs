@@ -102,7 +102,7 @@ fn cut_small(plan: Plan, threads: usize) -> Result<Plan> {
         return Ok(plan);
     }
     if let Some((config, source)) = scan_of(&plan) {
-        if source.is_spread {
+        if source.spread.is_some() {
             return Ok(plan);
         }
         let mut config = config.clone();

@@ -191,6 +191,11 @@ impl PackedLayout {
 }
 
 impl PackedPieces {
+    /// Its scan and its partition.
+    pub fn place(&self) -> (usize, usize) {
+        (self.scan, self.partition)
+    }
+
     /// Those of one partition of `plan`, which is the scan that [`Packer::scan`] gave this number.
     pub fn new(plan: &Plan, scan: usize, partition: usize) -> Option<Self> {
         let (config, source) = scan_of(plan)?;

@@ -198,7 +198,8 @@ impl TableProvider for TableFiles {
         let partitions = state.config().target_partitions();
         let groups = match state.config().get_extension::<Spread>() {
             Some(spread) => {
-                (source.is_spread, source.is_local) = (true, self.table.temporary || self.options.is_local);
+                (source.spread, source.is_local) =
+                    (Some(*spread), self.table.temporary || self.options.is_local);
                 splits::for_tasks(&source, partitions, spread.task_size)
             }
             None => splits::for_threads(&source, partitions),

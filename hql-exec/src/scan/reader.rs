@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, new_null_array};
+use arrow::array::{ArrayRef, RecordBatch, new_null_array};
 use arrow::compute::filter_record_batch;
 use arrow::datatypes::SchemaRef;
 use datafusion::common::ScalarValue;
@@ -19,6 +19,7 @@ use super::opening::{OpenFiles, Opened};
 use super::packed::OnWorker;
 use super::source::TableSource;
 use super::splits::Piece;
+use crate::operators::batch_of;
 use crate::{Cancellation, Progress, Result};
 
 /// What a scan takes from its session.
@@ -174,7 +175,7 @@ impl Reader {
 
     fn wants(&self, file: &File) -> Result<bool> {
         for filter in &self.file_filters {
-            let one_row = batch(Arc::new(arrow::datatypes::Schema::empty()), Vec::new(), 1)?;
+            let one_row = batch_of(Arc::new(arrow::datatypes::Schema::empty()), Vec::new(), 1)?;
             if evaluate(&filter.filter, &self.input_of(filter, file, &one_row)?)?.true_count() == 0 {
                 return Ok(false);
             }
@@ -205,7 +206,7 @@ impl Reader {
         stored: &RecordBatch,
     ) -> Result<RecordBatch> {
         let columns = columns.iter().map(|&column| self.column(column, file, stored));
-        batch(schema, columns.collect::<Result<_>>()?, stored.num_rows())
+        Ok(batch_of(schema, columns.collect::<Result<_>>()?, stored.num_rows())?)
     }
 
     fn column(&self, column: usize, file: &File, stored: &RecordBatch) -> Result<ArrayRef> {
@@ -221,12 +222,4 @@ impl Reader {
             Origin::FileName => ScalarValue::Utf8View(Some(file.location.uri())).to_array_of_size(rows)?,
         })
     }
-}
-
-fn batch(schema: SchemaRef, columns: Vec<ArrayRef>, rows: usize) -> Result<RecordBatch> {
-    Ok(RecordBatch::try_new_with_options(
-        schema,
-        columns,
-        &RecordBatchOptions::new().with_row_count(Some(rows)),
-    )?)
 }

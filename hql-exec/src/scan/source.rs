@@ -25,6 +25,7 @@ use object_store::ObjectStore;
 use super::listing::Listing;
 use super::reader::{Readers, Surroundings};
 use super::splits::Piece;
+use crate::cluster::Spread;
 
 #[derive(Clone)]
 pub(super) struct TableSource {
@@ -39,8 +40,8 @@ pub(super) struct TableSource {
     pub projection: ProjectionExprs,
     pub rows_per_file: Option<usize>,
     pub surroundings: Surroundings,
-    /// Whether each partition is a run of the files, for one of a cluster's tasks.
-    pub is_spread: bool,
+    /// On a cluster, where each partition is a run of the files for one task.
+    pub spread: Option<Spread>,
     /// Whether the files are on this machine alone, as a temporary table's are.
     pub is_local: bool,
     metrics: ExecutionPlanMetricsSet,
@@ -64,7 +65,7 @@ impl TableSource {
             filters: Vec::new(),
             rows_per_file,
             surroundings,
-            is_spread: false,
+            spread: None,
             is_local: false,
             metrics: ExecutionPlanMetricsSet::new(),
         }

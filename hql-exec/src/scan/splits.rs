@@ -1,11 +1,19 @@
 //! Cuts a scan's files into pieces of work.
 
+use std::iter::repeat_n;
 use std::ops::Range;
+use std::sync::Arc;
 
+use datafusion::common::Result;
+use datafusion::common::tree_node::{Transformed, TransformedResult, TreeNode};
 use datafusion::datasource::listing::PartitionedFile;
 use datafusion::datasource::physical_plan::FileGroup;
+use datafusion::datasource::source::DataSourceExec;
+use datafusion::physical_plan::ExecutionPlan;
 
+use super::in_order::scan_of;
 use super::source::TableSource;
+use crate::cluster::Spread;
 
 /// Opening a file takes about as long as reading this many bytes.
 const COST_OF_OPENING: u64 = 32 << 10;
@@ -23,6 +31,11 @@ pub(super) const REMOTE_SPLIT: u64 = 64 << 20;
 /// A cluster's tasks take no work from each other, so their shares must be nearly equal.
 const SPLITS_PER_TASK: u64 = 32;
 const LARGEST_SPLIT_OF_TASK: u64 = 128 << 20;
+
+/// Ways to cut a core's last share into ever smaller tasks, in splits. Whichever core is free first takes the next.
+const TAPERS: [&[u64]; 2] = [&[24, 6, 2], &[26, 6]];
+/// The smallest of those has this many times `hql.cluster.task.size`, or it would cost more than it can save.
+const SMALLEST_TAPER: u64 = 8;
 
 /// A piece of work: the rows that start in a range of one of the listed files.
 #[derive(Clone, Debug)]
@@ -85,18 +98,45 @@ pub(super) fn in_order(source: &TableSource, threads: usize) -> Vec<FileGroup> {
 /// rows in file order.
 pub(super) fn for_tasks(source: &TableSource, tasks: usize, task_size: u64) -> Vec<FileGroup> {
     let tasks = cost(source).div_ceil(task_size.max(1)).clamp(1, tasks as u64);
-    let size = (source.listing.bytes() / (tasks * SPLITS_PER_TASK))
-        .max(task_size / 2)
-        .clamp(1, LARGEST_SPLIT_OF_TASK);
+    deal(source, &vec![SPLITS_PER_TASK; tasks as usize], task_size)
+}
+
+/// `plan`, with the last task of each core cut smaller in its large scans, so that a slow worker holds up nobody.
+pub(crate) fn taper(plan: Arc<dyn ExecutionPlan>) -> Result<Arc<dyn ExecutionPlan>> {
+    let tapered = |scan: &Arc<dyn ExecutionPlan>| {
+        let (config, source) = scan_of(scan)?;
+        let Spread { cores, task_size, .. } = source.spread.filter(|spread| spread.cores > 1)?;
+        let tasks = config.file_groups.len();
+        let split = cost(source) / (tasks as u64 * SPLITS_PER_TASK);
+        let is_worthwhile = |taper: &&[u64]| {
+            taper.iter().all(|splits| splits * split > task_size.saturating_mul(SMALLEST_TAPER))
+        };
+        let last = TAPERS.into_iter().find(is_worthwhile)?.iter().flat_map(|&splits| repeat_n(splits, cores));
+        let shares = Vec::from_iter(repeat_n(SPLITS_PER_TASK, tasks.checked_sub(cores)?).chain(last));
+        let mut config = config.clone();
+        config.file_groups = deal(source, &shares, task_size);
+        Some(DataSourceExec::from_data_source(config) as _)
+    };
+    plan.transform_up(|node| Ok(tapered(&node).map_or(Transformed::no(node), Transformed::yes))).data()
+}
+
+/// A group for each share, which is given in splits. Those that get nothing are left out.
+fn deal(source: &TableSource, shares: &[u64], task_size: u64) -> Vec<FileGroup> {
+    let splits: u64 = shares.iter().sum();
+    let size = (source.listing.bytes() / splits).max(task_size / 2).clamp(1, LARGEST_SPLIT_OF_TASK);
     let pieces: Vec<_> = cut(source, size).collect();
-    let share = pieces.iter().map(Piece::cost).sum::<u64>().div_ceil(tasks);
-    let (mut groups, mut before) = (vec![FileGroup::default(); tasks as usize], 0);
-    for piece in pieces {
-        let middle = before + piece.cost() / 2;
-        before += piece.cost();
-        groups[(middle / share) as usize].push(task(source, piece));
+    let (split, mut pieces) =
+        (pieces.iter().map(Piece::cost).sum::<u64>().div_ceil(splits), pieces.into_iter().peekable());
+    let (mut groups, mut dealt, mut end) = (Vec::new(), 0, 0);
+    for share in shares {
+        end += share * split;
+        let mut group = FileGroup::default();
+        while let Some(piece) = pieces.next_if(|piece| dealt + piece.cost() / 2 < end) {
+            dealt += piece.cost();
+            group.push(task(source, piece));
+        }
+        groups.extend((!group.is_empty()).then_some(group));
     }
-    groups.retain(|group| !group.is_empty());
     groups.resize_with(groups.len().max(1), FileGroup::default);
     groups
 }

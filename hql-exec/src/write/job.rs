@@ -27,6 +27,8 @@ pub(crate) struct Job {
     /// What stands for NULL and for the empty string among their values.
     pub default_partition: String,
     pub buckets: Option<Bucketing>,
+    /// Columns of the rows, each of whose values goes to one of a cluster's tasks.
+    pub distributed_by: Vec<usize>,
     /// The bytes of rows that may wait in memory.
     pub memory: usize,
     /// The size past which a file ends and another starts.
@@ -117,6 +119,7 @@ impl Session {
             dynamic_keys: Vec::new(),
             default_partition: self.default_partition_name().to_owned(),
             buckets: None,
+            distributed_by: Vec::new(),
             memory: MOST_MEMORY.min(self.memory_limit() / 2),
             file_size: self.settings().bytes("hql.write.file.size").unwrap_or(u64::MAX),
             most_partitions: partition_limits.into_iter().filter_map(limit).min_by_key(|limit| limit.most),

@@ -47,8 +47,12 @@ impl Session {
             return writes.into_iter().try_for_each(|write| self.rehearse_write(write, change));
         }
         writes.into_iter().try_for_each(|Write { rows, target, mode }| match target {
-            Target::Table { table, partition, if_not_exists } => {
-                self.stage_table(rows, &table, &partition, if_not_exists, mode, change)
+            Target::Table { table, partition, if_not_exists, distributed_by } => {
+                let reach = self.reach_of_write(&table, &partition, mode)?;
+                match if_not_exists && reach.has_partitions() {
+                    true => Ok(()),
+                    false => self.stage_table(rows, &reach, distributed_by, change),
+                }
             }
             Target::NewTable(table) => self.stage_new_table(rows, *table, mode, change),
             Target::Directory { location, is_local, format, columns } => {

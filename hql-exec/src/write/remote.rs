@@ -8,6 +8,7 @@ use arrow::datatypes::Schema;
 use datafusion::common::DFSchema;
 use datafusion::logical_expr::ident;
 use datafusion::physical_expr::PhysicalExpr;
+use datafusion::physical_expr::expressions::Column;
 use datafusion::physical_plan::repartition::RepartitionExec;
 use datafusion::physical_plan::{ExecutionPlan, ExecutionPlanProperties, Partitioning};
 use hql_functions::{Typed, call};
@@ -46,7 +47,13 @@ impl Session {
                 let by_bucket = Partitioning::Hash(vec![self.bucket_number(&job, buckets)?], partitions);
                 Arc::new(RepartitionExec::try_new(plan, by_bucket)?)
             }
-            None => plan,
+            None if job.distributed_by.is_empty() => plan,
+            None => {
+                let schema = plan.schema();
+                let column = |&index: &usize| Arc::new(Column::new(schema.field(index).name(), index)) as _;
+                let keys = job.distributed_by.iter().map(column).collect();
+                Arc::new(RepartitionExec::try_new(plan, Partitioning::Hash(keys, partitions))?)
+            }
         };
         let marker = job.staging.join(MARKER);
         self.store().create(&marker)?.flush().map_err(|error| Error::io(marker.as_str(), error))?;

@@ -16,7 +16,7 @@ use crate::plan::{self, Ordered};
 use crate::{Error, Result, Session};
 
 /// The part of a table that a write can reach.
-struct Reach<'a> {
+pub(super) struct Reach<'a> {
     table: &'a Table,
     /// The values of the static keys, which come first.
     fixed: Vec<String>,
@@ -26,6 +26,10 @@ struct Reach<'a> {
 }
 
 impl Reach<'_> {
+    pub fn has_partitions(&self) -> bool {
+        !self.existing.is_empty()
+    }
+
     fn is_dynamic(&self) -> bool {
         self.fixed.len() < self.table.partition_keys.len()
     }
@@ -36,15 +40,12 @@ impl Reach<'_> {
 }
 
 impl Session {
-    pub(super) fn stage_table(
+    pub(super) fn reach_of_write<'t>(
         &self,
-        rows: LogicalPlan,
-        table: &Table,
+        table: &'t Table,
         partition: &[Option<String>],
-        if_not_exists: bool,
         mode: Mode,
-        change: &mut Change,
-    ) -> Result<()> {
+    ) -> Result<Reach<'t>> {
         let fixed: Vec<_> = partition.iter().map_while(Clone::clone).collect();
         let filters: Vec<_> =
             partition.iter().map(|value| value.as_ref().map_or(KeyFilter::Any, KeyFilter::equal)).collect();
@@ -54,10 +55,7 @@ impl Session {
             .filter(|partition| partition.values.starts_with(&fixed));
         let existing: HashMap<_, _> =
             existing.map(|partition| (partition.values[fixed.len()..].to_vec(), partition)).collect();
-        if if_not_exists && !existing.is_empty() {
-            return Ok(());
-        }
-        self.stage(rows, &Reach { table, fixed, existing, mode }, change)
+        Ok(Reach { table, fixed, existing, mode })
     }
 
     pub(super) fn stage_new_table(
@@ -70,16 +68,23 @@ impl Session {
         let table = Arc::new(table);
         change.create_folder(self.table_location(&table)?);
         change.edit(Edit::CreateTable(table.clone()));
-        self.stage(rows, &Reach { table: &table, fixed: Vec::new(), existing: HashMap::new(), mode }, change)
+        let reach = Reach { table: &table, fixed: Vec::new(), existing: HashMap::new(), mode };
+        self.stage_table(rows, &reach, Vec::new(), change)
     }
 
-    fn stage(&self, rows: LogicalPlan, reach: &Reach, change: &mut Change) -> Result<()> {
+    pub(super) fn stage_table(
+        &self,
+        rows: LogicalPlan,
+        reach: &Reach,
+        distributed_by: Vec<usize>,
+        change: &mut Change,
+    ) -> Result<()> {
         let buckets = reach.table.storage.buckets.as_ref();
         let rows = match buckets {
             Some(buckets) => sorted(rows, reach.table, buckets)?,
             None => rows,
         };
-        let routed = self.route(rows, self.table_job(reach)?)?;
+        let routed = self.route(rows, Job { distributed_by, ..self.table_job(reach)? })?;
         let partitions = if reach.is_dynamic() { routed.partitions() } else { vec![Vec::new()] };
         if partitions.is_empty() && self.settings().bool("hive.error.on.empty.partition") {
             return Err(Error::execution(

@@ -31,6 +31,8 @@ pub(crate) enum Target {
         partition: Vec<Option<String>>,
         /// Writes nothing if the partition exists.
         if_not_exists: bool,
+        /// The columns of the rows that `DISTRIBUTE BY` names. On a cluster, one task writes each of their values.
+        distributed_by: Vec<usize>,
     },
     /// A table that the same commit creates. All of its partition keys are dynamic.
     NewTable(Box<Table>),

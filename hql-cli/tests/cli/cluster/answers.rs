@@ -61,8 +61,74 @@ fn joins_groups_and_sorts_in_many_stages() {
     for query in QUERIES {
         let expected = sandbox.sql(query);
         assert!(!expected.is_empty(), "{query}");
-        let both = format!("{query}; set hql.cluster.broadcast.size=0; {query}");
-        assert_eq!(cluster.run(&sandbox, &both).rows(), expected.repeat(2), "{query}");
+        // Each worker reads `shops` itself, then fetches it from a stage, and then gets its share of it.
+        let ways = format!(
+            "{query}; set hql.cluster.task.size=1k; {query}; set hql.cluster.broadcast.size=0; {query}"
+        );
+        assert_eq!(cluster.run(&sandbox, &ways).rows(), expected.repeat(3), "{query}");
+    }
+}
+
+/// Past 32 partitions, a task sorts its rows into one file.
+#[test]
+fn a_shuffle_among_many_cores() {
+    let (cluster, sandbox) = (Cluster::start(&[20, 20]), with_tables());
+    for query in &QUERIES[3..9] {
+        let shuffled = format!("set hql.cluster.broadcast.size=0; {query}");
+        assert_eq!(cluster.run(&sandbox, &shuffled).rows(), sandbox.sql(query), "{query}");
+    }
+}
+
+/// Rows travel in the fewest bits that hold them.
+#[test]
+fn values_at_the_edges_of_each_width_arrive() {
+    let (cluster, sandbox) = (Cluster::start(&[1]), with_tables());
+    let types = ["tinyint", "smallint", "int", "bigint", "decimal(38,0)"];
+    let edges = [7, 15, 31, 63, 100].into_iter().flat_map(|bits| [-1, 0].map(|by| (1i128 << bits) + by));
+    let query = |edge: i128| {
+        let casts = types.map(|name| format!("cast(n as {name})")).join(", ");
+        format!("select {casts} from (select explode(array({edge}BD, 0, null)) n) edge;")
+    };
+    let statements = String::from_iter(edges.flat_map(|edge| [edge, !edge]).map(query))
+        + "select date_add('1970-01-01', id * 7 - 40000), nullif(note, 'the note of sale 7'), if(id % 9 = 0, null, shop || ''),
+           concat(note, id), array(note), amount / 3, amount * 1.5D from sales";
+    assert_eq!(cluster.run(&sandbox, &statements).rows(), sandbox.sql(&statements));
+}
+
+#[test]
+fn what_each_worker_reads_for_itself_is_the_same_and_warns_once() {
+    let (cluster, sandbox) = (Cluster::start(&[2, 1]), with_tables());
+    let drawn = "select count(distinct r) from sales join (select id, rand() r from shops) t on shop = t.id";
+    assert_eq!(cluster.run(&sandbox, drawn).rows(), "200\n");
+
+    let join = "select count(*) from sales join shops on shop = shops.id";
+    assert!(!cluster.run(&sandbox, &format!("explain {join}")).rows().contains("Stage 3"));
+    sandbox.write("shops/1", "x\ny\n");
+    let (here, there) = (sandbox.run(&["-S", "-e", join]), cluster.run(&sandbox, join));
+    assert!(here.err.contains("2 values of default.shops did not parse"), "{here:?}");
+    assert_eq!((there.out, there.err), (here.out, here.err));
+}
+
+#[test]
+fn later_tasks_are_smaller_and_use_what_their_worker_has_built() {
+    let (cluster, sandbox) = (Cluster::start(&[1, 1]), with_tables());
+    let query = "explain analyze select count(*) from sales join shops on shop = shops.id";
+    let measured = cluster.run(&sandbox, query).rows();
+    let of_shops = measured.rsplit("Scan default.shops: ").next().unwrap().split(' ').next().unwrap();
+    assert!(measured.contains("Stage 1: 4 tasks"), "{measured}");
+    assert!(of_shops.parse::<usize>().unwrap() < 4 * 300, "{measured}");
+}
+
+#[test]
+fn distribute_by_gives_a_partition_one_file() {
+    let (cluster, sandbox) = (Cluster::start(&[1, 1]), with_tables());
+    sandbox.sql("create table t (id int) partitioned by (p int)");
+    for (clause, files) in [("", 10), ("distribute by p", 5), ("distribute by rand()", 10)] {
+        cluster
+            .run(&sandbox, &format!("insert overwrite table t select id, id % 5 p from sales {clause}"))
+            .rows();
+        let counts = sandbox.sql("select count(*), count(distinct input__file__name) from t");
+        assert_eq!(counts, format!("{ROWS}\t{files}\n"), "{clause}");
     }
 }
 
@@ -72,8 +138,8 @@ fn explain_shows_the_stages_and_what_they_did() {
     let query = "select id from shops where id < 110 and id in (select shop from sales)";
     let plan = cluster.run(&sandbox, &format!("explain {query}")).rows();
     assert!(
-        plan.contains("On the cluster\n└─ Stage 4: 2 tasks")
-            && plan.contains("filtered by the keys of: stage 1"),
+        plan.contains("On the cluster\n└─ Stage 3: 2 tasks")
+            && plan.contains("filtered by the keys of: default.shops"),
         "{plan}"
     );
     let measured = cluster.run(&sandbox, &format!("explain analyze {query}")).rows();

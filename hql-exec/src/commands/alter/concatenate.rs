@@ -44,7 +44,7 @@ impl Session {
         let rows =
             LogicalPlanBuilder::scan("merged", source, Some((0..table.columns.len()).collect()))?.build()?;
         let partition = partition.into_iter().flat_map(|partition| partition.values).map(Some).collect();
-        let target = Target::Table { table, partition, if_not_exists: false };
+        let target = Target::Table { table, partition, if_not_exists: false, distributed_by: Vec::new() };
         self.run_writes(vec![Write { rows, target, mode: Mode::Overwrite }])
     }
 }

@@ -19,6 +19,7 @@ use std::sync::Arc;
 use datafusion::physical_plan::InputOrderMode;
 use datafusion::physical_plan::aggregates::{AggregateExec, AggregateMode};
 
+pub(crate) use self::numbering::Numbering;
 use self::run::Run;
 use super::{Plan, StandIn};
 

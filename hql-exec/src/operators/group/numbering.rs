@@ -21,7 +21,7 @@ enum Method {
 }
 
 #[derive(Default)]
-pub(super) struct Numbering {
+pub(crate) struct Numbering {
     /// Chosen when the first keys come.
     method: Option<Method>,
     /// The keys of the groups that each batch began, unless the method keeps them itself.

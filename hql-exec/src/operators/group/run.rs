@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::{RecordBatch, RecordBatchOptions};
+use arrow::array::RecordBatch;
 use datafusion::common::Result;
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::physical_expr::PhysicalExpr;
@@ -12,7 +12,7 @@ use datafusion::physical_plan::aggregates::{AggregateExec, PhysicalGroupBy, eval
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::states::{Columns, States};
-use crate::operators::{Batches, leave_to_stock};
+use crate::operators::{Batches, batch_of, leave_to_stock};
 
 pub(super) struct Run {
     input: SendableRecordBatchStream,
@@ -86,10 +86,9 @@ impl Run {
         let sets =
             PhysicalGroupBy::new(by_place.collect(), sets.null_expr().to_vec(), sets.groups().to_vec(), true);
         let copies = move |finest: RecordBatch| -> Result<_> {
-            let options = RecordBatchOptions::new().with_row_count(Some(finest.num_rows()));
             let copy = |mut columns: Columns| {
                 columns.extend_from_slice(&finest.columns()[keys..]);
-                Ok(RecordBatch::try_new_with_options(schema.clone(), columns, &options)?)
+                batch_of(schema.clone(), columns, finest.num_rows())
             };
             Ok(stream::iter(Vec::from_iter(evaluate_group_by(&sets, &finest)?.into_iter().map(copy))))
         };

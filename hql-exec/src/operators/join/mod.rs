@@ -17,6 +17,7 @@ use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{JoinType, NullEquality, Result, internal_datafusion_err};
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::physical_expr::PhysicalExpr;
+use datafusion::physical_plan::execution_plan::apply_expression_roots;
 use datafusion::physical_plan::joins::HashJoinExec;
 use datafusion::physical_plan::joins::utils::{ColumnIndex, JoinFilter, build_join_schema};
 use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, MetricsSet};
@@ -28,6 +29,7 @@ use futures::StreamExt;
 
 pub(crate) use self::packed::PackedJoin;
 use self::run::{Building, Run};
+pub(crate) use self::table::KeptTable;
 use super::{KeySet, output, properties};
 
 type Key = Arc<dyn PhysicalExpr>;
@@ -46,6 +48,8 @@ pub(crate) struct Join {
     pub is_partitioned: bool,
     /// A guess at the rows of the build side, made only for a cluster.
     pub build_rows: Option<f64>,
+    /// On a worker, where the table is left for later tasks that have the same build side.
+    kept: Option<KeptTable>,
     schema: SchemaRef,
     build_schema: SchemaRef,
 }
@@ -116,6 +120,7 @@ impl JoinExec {
             columns,
             is_partitioned: false,
             build_rows: None,
+            kept: None,
             schema: Arc::new(schema),
             build_schema: build.schema(),
         };
@@ -152,9 +157,9 @@ impl JoinExec {
         Self::new(Arc::new(Join { is_partitioned: true, ..Join::clone(&self.join) }), build, probe, vec![])
     }
 
-    /// Notes that this process runs `count` more of the partitions, and others the rest.
+    /// Notes that this process runs `count` of the partitions, and others the rest.
     pub fn expect_probes(&self, count: usize) {
-        self.probes.fetch_add(count, Relaxed);
+        self.probes.store(count, Relaxed);
     }
 
     /// The build side of one partition.
@@ -196,9 +201,10 @@ impl ExecutionPlan for JoinExec {
 
     fn apply_expressions(
         &self,
-        _: &mut dyn FnMut(&Key) -> Result<TreeNodeRecursion>,
+        visit: &mut dyn FnMut(&Key) -> Result<TreeNodeRecursion>,
     ) -> Result<TreeNodeRecursion> {
-        Ok(TreeNodeRecursion::Continue)
+        let keys = self.join.keys.iter().flat_map(|(build, probe)| [build, probe]);
+        apply_expression_roots(keys.chain(self.join.filter.iter().map(JoinFilter::expression)), visit)
     }
 
     fn with_new_children(

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use datafusion::common::{JoinSide, JoinType, NullEquality, Result};
+use datafusion::physical_plan::ExecutionPlanProperties;
 use datafusion::physical_plan::joins::utils::{ColumnIndex, JoinFilter};
 use datafusion_proto::protobuf;
 use serde::{Deserialize, Serialize};
 
-use super::{Join, JoinExec};
+use super::{Join, JoinExec, Keeps};
 use crate::cluster::{Item, Packer, Unpacker, damaged};
 
 /// For each column, whether it is the build side's, and its index there.
@@ -73,7 +74,7 @@ impl PackedJoin {
         let keys = self.keys.into_iter().map(|(left, right)| {
             Ok((unpacker.expr(left, &build.schema())?, unpacker.expr(right, &probe.schema())?))
         });
-        let join = Join {
+        let mut join = Join {
             kind: JoinType::from(protobuf::JoinType::try_from(self.kind).map_err(damaged)?),
             keys: keys.collect::<Result<_>>()?,
             nulls: if self.nulls_match {
@@ -85,10 +86,16 @@ impl PackedJoin {
             columns: self.columns.into_iter().map(column).collect(),
             is_partitioned: self.is_partitioned,
             build_rows: None,
+            kept: None,
             schema: unpacker.schema(self.schema)?,
             build_schema: build.schema(),
         };
-        let key_sets = self.key_sets.into_iter().map(|(key, id)| (key, unpacker.key_set(id))).collect();
+        let has_other_tasks = probe.output_partitioning().partition_count() > unpacker.task.partitions;
+        if has_other_tasks && !join.is_partitioned && join.keeps_of_build() == Keeps::Nothing {
+            join.kept = Some(unpacker.task.kept.table(self.build));
+        }
+        let key_sets =
+            self.key_sets.into_iter().map(|(key, id)| (key, unpacker.task.kept.key_set(id))).collect();
         Ok(JoinExec::new(Arc::new(join), build, probe, key_sets))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, PoisonError};
 
-use arrow::array::{ArrayRef, AsArray, RecordBatch, RecordBatchOptions, UInt32Array, new_null_array};
+use arrow::array::{ArrayRef, AsArray, RecordBatch, UInt32Array, new_null_array};
 use arrow::compute::{prep_null_mask_filter, take};
 use arrow::datatypes::SchemaRef;
 use datafusion::common::{JoinSide, JoinType, Result};
@@ -11,6 +11,7 @@ use datafusion::physical_plan::joins::utils::ColumnIndex;
 use super::index::ABSENT;
 use super::table::Table;
 use super::{Join, Keeps};
+use crate::operators::batch_of;
 
 pub(super) struct Probe {
     join: Arc<Join>,
@@ -225,9 +226,5 @@ fn assemble(
         })
     };
     let arrays = columns.iter().zip(schema.fields()).map(column).collect::<Result<_>>()?;
-    Ok(RecordBatch::try_new_with_options(
-        schema.clone(),
-        arrays,
-        &RecordBatchOptions::new().with_row_count(Some(rows)),
-    )?)
+    batch_of(schema.clone(), arrays, rows)
 }

@@ -11,6 +11,7 @@ use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
 use datafusion::common::{DataFusionError, Result};
 use datafusion::execution::TaskContext;
+use datafusion::execution::memory_pool::{MemoryConsumer, MemoryReservation};
 use futures::future::{BoxFuture, Shared};
 use futures::{FutureExt, StreamExt, TryStreamExt, stream};
 
@@ -34,6 +35,8 @@ pub(super) type Building = Shared<BoxFuture<'static, Result<Arc<Built>, Arc<Data
 pub(super) struct Built {
     side: Side,
     probes_running: AtomicUsize,
+    /// The size of a table that an earlier task has built.
+    _borrowed: MemoryReservation,
 }
 
 enum Side {
@@ -53,8 +56,20 @@ impl Run {
     pub fn build(&self, input: Input, probes: usize, key_sets: Vec<(usize, Arc<KeySet>)>) -> Building {
         let run = self.clone();
         let build = async move {
-            let side = run.read_build_side(input()?, &key_sets).await?;
-            Ok(Arc::new(Built { side, probes_running: AtomicUsize::new(probes) }))
+            // The parts of a side that was split have other rows in each task.
+            let kept = run.join.kept.as_ref().filter(|_| run.splits == 0).map(|kept| &kept.0);
+            let borrowed = MemoryConsumer::new("join").register(run.context.memory_pool());
+            let side = match kept.and_then(|kept| kept.get()) {
+                Some(table) => {
+                    borrowed.grow(table.memory.size());
+                    Side::InMemory(table.clone())
+                }
+                None => run.read_build_side(input()?, &key_sets).await?,
+            };
+            if let (Some(kept), Side::InMemory(table)) = (kept, &side) {
+                kept.get_or_init(|| table.clone());
+            }
+            Ok(Arc::new(Built { side, probes_running: AtomicUsize::new(probes), _borrowed: borrowed }))
         };
         build.map(|built: Result<_>| built.map_err(Arc::new)).boxed().shared()
     }

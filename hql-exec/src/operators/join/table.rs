@@ -1,6 +1,7 @@
 //! The build side of a join, in memory, with its rows listed by key.
 
-use std::sync::Mutex;
+use std::fmt;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use arrow::array::RecordBatch;
 use datafusion::common::Result;
@@ -18,7 +19,17 @@ pub(super) struct Table {
     starts: Vec<u32>,
     /// Which rows the probes that have ended have matched.
     pub matched: Mutex<Vec<bool>>,
-    _memory: MemoryReservation,
+    pub memory: MemoryReservation,
+}
+
+/// A place for a table whose rows no probe marks, so that it can serve again.
+#[derive(Clone, Default)]
+pub(crate) struct KeptTable(pub(super) Arc<OnceLock<Arc<Table>>>);
+
+impl fmt::Debug for KeptTable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("KeptTable")
+    }
 }
 
 impl Table {
@@ -44,7 +55,7 @@ impl Table {
                 starts[number + 1] += 1;
             }
         }
-        Ok(Self { rows, index, by_key, starts, matched: Mutex::default(), _memory: memory })
+        Ok(Self { rows, index, by_key, starts, matched: Mutex::default(), memory })
     }
 
     /// The row of each key, if none has two.
