@@ -5,7 +5,7 @@
 //! tables need no stage, for each worker can read those itself.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow::datatypes::SchemaRef;
@@ -29,14 +29,12 @@ use super::Plan;
 use super::fragment::{Fragment, partitions};
 use super::input::{InputExec, Origin};
 use super::keys::KeySource;
-use crate::operators::{JoinExec, Keeps, KeyFilter, OrderedExec, SharedExec, SharedRows, properties};
+use super::offers::Offer;
+use crate::operators::{JoinExec, Keeps, OrderedExec, SharedExec, SharedRows, properties};
 use crate::scan::{self, InOrderExec};
 
 /// A guess, as is the number of rows. A join that is misjudged only spills.
 const BYTES_PER_VALUE: f64 = 16.0;
-
-/// A scan waits for the keys of a join in another stage if it has this many rows for each.
-const ROWS_PER_KEY: f64 = 2.0;
 
 /// To read this many times `hql.cluster.task.size` takes a worker no longer than to wait for a stage that does.
 const READ_BY_EACH: u64 = 4;
@@ -47,15 +45,7 @@ pub(super) struct Cutter {
     /// A join's build side of up to this many bytes goes whole to every task.
     broadcast_size: u64,
     /// By the id of their set.
-    offers: RefCell<HashMap<usize, Offer>>,
-}
-
-/// Keys that a join can give to the stages below it, whose build side is not cut yet.
-#[derive(Clone)]
-struct Offer {
-    source: KeySource,
-    rows: f64,
-    shared: Arc<SharedRows>,
+    pub offers: RefCell<HashMap<usize, Offer>>,
 }
 
 impl Cutter {
@@ -70,7 +60,7 @@ impl Cutter {
     }
 
     /// The stage that gives the rows of `plan` to another, split by `keys` if there are any.
-    fn stage(&self, plan: &Plan, keys: Option<Partitioning>) -> Result<Arc<Fragment>> {
+    pub fn stage(&self, plan: &Plan, keys: Option<Partitioning>) -> Result<Arc<Fragment>> {
         let is_one_task = self.is_small(plan);
         self.fragment(scan::taper(self.cut(plan, is_one_task)?)?, keys, is_one_task)
     }
@@ -80,17 +70,17 @@ impl Cutter {
         Ok(Fragment::new(plan, keys, is_one_task, key_sources))
     }
 
-    fn is_small(&self, plan: &Plan) -> bool {
+    pub fn is_small(&self, plan: &Plan) -> bool {
         scan::input_bytes(plan) < self.task_size
     }
 
     /// Whether each worker had better compute the rows of `plan` itself, and would get the same ones.
-    fn suits_each_worker(&self, plan: &Plan) -> Result<bool> {
+    pub fn suits_each_worker(&self, plan: &Plan) -> Result<bool> {
         Ok(scan::input_bytes(plan) < self.task_size.saturating_mul(READ_BY_EACH) && !plan.exists(can_vary)?)
     }
 
     /// `together` says that one task runs all the partitions of `plan`.
-    fn cut(&self, plan: &Plan, together: bool) -> Result<Plan> {
+    pub fn cut(&self, plan: &Plan, together: bool) -> Result<Plan> {
         let children = plan.children();
         let children = match &children[..] {
             [input] if plan.is::<OrderedExec>() => return self.cut(input, together),
@@ -147,82 +137,53 @@ impl Cutter {
     fn join(&self, plan: &Plan, exec: &JoinExec) -> Result<Plan> {
         let JoinExec { join, build, probe, .. } = exec;
         let rows = join.build_rows.unwrap_or(f64::MAX);
-        let size = rows * build.schema().fields().len().max(1) as f64 * BYTES_PER_VALUE;
-        let (fits, shared) = (size <= self.broadcast_size as f64, Arc::<SharedRows>::default());
-        for (key, set) in exec.key_sets.iter().filter(|_| fits) {
-            let source = KeySource { set: set.clone(), rows: build.clone(), key: join.keys[*key].0.clone() };
-            self.offers.borrow_mut().insert(set.id(), Offer { source, rows, shared: shared.clone() });
-        }
-        let taken = || {
-            shared
-                .on_cluster
-                .fragment
-                .get()
-                .map(|_| share(build.schema(), &shared, || self.stage(build, None)))
-                .transpose()
-        };
-
+        let fits =
+            |columns: usize| rows * columns.max(1) as f64 * BYTES_PER_VALUE <= self.broadcast_size as f64;
+        let fits_whole = fits(build.schema().fields().len());
         // No task knows which rows of a shared build side the others have matched.
-        if partitions(probe) == 1 || (fits && join.keeps_of_build() == Keeps::Nothing) {
-            let probe = self.cut(probe, false)?;
-            let build = taken()?.map_or_else(|| self.whole(build, partitions(&probe)), Ok)?;
-            return replace_children_if_necessary(plan.clone(), vec![build, probe]);
-        }
+        let is_shuffled = partitions(probe) > 1 && !(fits_whole && join.keeps_of_build() == Keeps::Nothing);
         let count = partitions(probe).max(partitions(build));
         let (build_keys, probe_keys) = join.keys.iter().cloned().unzip();
-        let probe = self.stage(probe, Some(Partitioning::Hash(probe_keys, count)))?;
-        let by_keys = Some(Partitioning::Hash(build_keys, count));
-        let build = match taken()? {
-            Some(rows) => Fragment::new(rows, by_keys, size < self.task_size as f64, Vec::new()),
-            None => self.stage(build, by_keys)?,
-        };
+        let (by_keys, shared) =
+            (is_shuffled.then_some(Partitioning::Hash(build_keys, count)), Arc::<SharedRows>::default());
+
+        for (key, set) in exec.key_sets.iter().filter(|_| fits(1)) {
+            let source = KeySource { set: set.clone(), rows: build.clone(), key: join.keys[*key].0.clone() };
+            let only_keys = (!fits_whole).then(Arc::default);
+            let offer =
+                Offer { source, rows, build: Arc::clone(&shared), by_keys: by_keys.clone(), only_keys };
+            self.offers.borrow_mut().insert(set.id(), offer);
+        }
+        let taken =
+            || shared.on_cluster.fragment.get().map(|stage| read_shared(build.schema(), stage, &shared));
+        if !is_shuffled {
+            let probe = self.cut(probe, false)?;
+            let build = taken().map_or_else(|| self.whole(build, partitions(&probe)), Ok)?;
+            return replace_children_if_necessary(plan.clone(), vec![build, probe]);
+        }
         let input = |stage: Arc<Fragment>| {
             InputExec::plan(properties(stage.plan.schema(), count), Origin::Stage(stage))
         };
-        Ok(Arc::new(exec.partitioned(input(build), input(probe))))
-    }
-
-    /// The keys that the scans of a stage are worth filtering by, and that none of its own joins gives them.
-    fn key_sources(&self, stage: &Plan) -> Result<Vec<KeySource>> {
-        let (mut sources, mut filled) = (Vec::new(), HashSet::new());
-        stage.apply(|plan| {
-            filled.extend(
-                plan.downcast_ref::<JoinExec>()
-                    .iter()
-                    .flat_map(|exec| &exec.key_sets)
-                    .map(|(_, set)| set.id()),
-            );
-            let (scanned, filters) =
-                scan::scanned_rows(plan).filter(|_| !self.is_small(plan)).unwrap_or_default();
-            for filter in filters.iter().filter_map(|filter| filter.downcast_ref::<KeyFilter>()) {
-                let offer = self.offers.borrow().get(&filter.set.id()).cloned();
-                if let Some(Offer { source, rows, shared }) = offer
-                    && rows * ROWS_PER_KEY <= scanned as f64
-                    && filled.insert(filter.set.id())
-                {
-                    let rows = match self.suits_each_worker(&source.rows)? {
-                        true => self.cut(&source.rows, true)?,
-                        false => share(source.rows.schema(), &shared, || self.stage(&source.rows, None))?,
-                    };
-                    sources.push(KeySource { rows, ..source });
-                }
-            }
-            Ok(TreeNodeRecursion::Continue)
-        })?;
-        Ok(sources)
+        let probe = input(self.stage(probe, Some(Partitioning::Hash(probe_keys, count)))?);
+        let build = taken().map_or_else(|| self.stage(build, by_keys).map(input), Ok)?;
+        Ok(Arc::new(exec.partitioned(build, probe)))
     }
 }
 
 /// The rows of a stage that runs once for all who ask with the same `rows`.
-fn share(
+pub(super) fn share(
     schema: SchemaRef,
     rows: &Arc<SharedRows>,
     cut: impl FnOnce() -> Result<Arc<Fragment>>,
 ) -> Result<Plan> {
     let first = &rows.on_cluster.fragment;
     let stage = first.get().cloned().map_or_else(cut, Ok)?;
-    let stage = first.get_or_init(|| stage).clone();
-    Ok(InputExec::plan(properties(schema, partitions(&stage.plan)), Origin::Shared(stage, rows.clone())))
+    Ok(read_shared(schema, first.get_or_init(|| stage), rows))
+}
+
+fn read_shared(schema: SchemaRef, stage: &Arc<Fragment>, rows: &Arc<SharedRows>) -> Plan {
+    let count = stage.keys.as_ref().map_or(partitions(&stage.plan), Partitioning::partition_count);
+    InputExec::plan(properties(schema, count), Origin::Shared(stage.clone(), rows.clone()))
 }
 
 /// Whether an operator may give other rows in another process. Even a sum may, by the order of its terms.

@@ -14,6 +14,7 @@ mod functions;
 mod input;
 mod kept;
 mod keys;
+mod offers;
 mod output;
 mod pack;
 mod task;

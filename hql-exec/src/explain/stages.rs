@@ -30,13 +30,8 @@ fn describe(stage: &Fragment, seen: &mut Vec<*const Fragment>) -> Step {
     let operators = steps(&stage.plan, &mut stage.measures().into_iter(), &mut |plan| {
         Some(describe(plan.downcast_ref::<InputExec>()?.stage()?, seen))
     });
-    let number = |other: &Fragment| Some(seen.iter().position(|known| std::ptr::eq(*known, other))? + 1);
-    let name = |rows: &Plan| match rows.downcast_ref::<InputExec>() {
-        Some(input) => Some(format!("stage {}", number(input.stage()?)?)),
-        None => probed_table(rows),
-    };
-    let filters =
-        listed(BTreeSet::from_iter(stage.key_sources.iter().filter_map(|source| name(&source.rows))));
+    let filters = stage.key_sources.iter().filter_map(|source| origin(&source.rows, seen));
+    let filters = listed(BTreeSet::from_iter(filters));
     seen.push(stage);
     let shuffled = stage.keys.as_ref().map(|keys| format!("by key, into {}", keys.partition_count()));
     Step::new(format!("Stage {}: {}", seen.len(), counted(stage.parts().len(), "task")))
@@ -45,8 +40,12 @@ fn describe(stage: &Fragment, seen: &mut Vec<*const Fragment>) -> Step {
         .above(operators)
 }
 
-/// The last table of a plan, which is the largest of those that it joins.
-fn probed_table(plan: &Plan) -> Option<String> {
-    let own = scan::scanned_table(plan).map(ToString::to_string);
-    own.or_else(|| plan.children().into_iter().rev().find_map(probed_table))
+/// The stage that rows come from, or else the last table that they join, which is the largest.
+fn origin(rows: &Plan, seen: &[*const Fragment]) -> Option<String> {
+    if let Some(stage) = rows.downcast_ref::<InputExec>().and_then(InputExec::stage) {
+        let index = seen.iter().position(|known| std::ptr::eq(*known, stage));
+        return index.map(|index| format!("stage {}", index + 1)).or_else(|| origin(&stage.plan, seen));
+    }
+    let table = scan::scanned_table(rows).map(ToString::to_string);
+    table.or_else(|| rows.children().into_iter().rev().find_map(|input| origin(input, seen)))
 }

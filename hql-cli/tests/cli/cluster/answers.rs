@@ -61,11 +61,12 @@ fn joins_groups_and_sorts_in_many_stages() {
     for query in QUERIES {
         let expected = sandbox.sql(query);
         assert!(!expected.is_empty(), "{query}");
-        // Each worker reads `shops` itself, then fetches it from a stage, and then gets its share of it.
+        // Each worker reads `shops` itself, then fetches all of it, then only its keys, and then only its share.
         let ways = format!(
-            "{query}; set hql.cluster.task.size=1k; {query}; set hql.cluster.broadcast.size=0; {query}"
+            "{query}; set hql.cluster.task.size=1k; {query}; set hql.cluster.broadcast.size=6k; {query};
+             set hql.cluster.broadcast.size=0; {query}"
         );
-        assert_eq!(cluster.run(&sandbox, &ways).rows(), expected.repeat(3), "{query}");
+        assert_eq!(cluster.run(&sandbox, &ways).rows(), expected.repeat(4), "{query}");
     }
 }
 
@@ -146,6 +147,20 @@ fn explain_shows_the_stages_and_what_they_did() {
     let matching = sandbox.sql("select count(*) from sales where shop between 100 and 109");
     assert!(measured.contains("Measured: 10 rows"), "{measured}");
     assert!(measured.contains(&format!("Scan default.sales: {} rows", matching.trim())), "{measured}");
+}
+
+#[test]
+fn the_keys_of_a_side_too_large_to_send_still_filter_the_other() {
+    let (cluster, sandbox) = (Cluster::start(&[1, 1]), with_tables());
+    let settings = "set hql.cluster.task.size=1k; set hql.cluster.broadcast.size=3k";
+    let query =
+        "select count(town) from sales join shops on shop = shops.id where shops.id between 100 and 249";
+    let measured = cluster.run(&sandbox, &format!("{settings}; explain analyze {query}")).rows();
+    assert!(measured.contains("shuffled: by key") && measured.contains("keys of: stage 1"), "{measured}");
+    assert!(
+        measured.contains(&format!("Scan default.sales: {} rows", sandbox.sql(query).trim())),
+        "{measured}"
+    );
 }
 
 #[test]
