@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use hql_parser::likely_meant;
+
 use crate::aggregates::{hypothetical, with_recipe};
-use crate::error::nearest;
 use crate::frame::{Body, Call, Function, Kind, TableCall, fold};
 use crate::{Aggregate, AggregateOptions, Context, Error, Recipe, Result, Typed, Window};
 
@@ -125,7 +126,7 @@ pub fn table(name: &str, args: Vec<Typed>, cx: &Context) -> Result<TableCall> {
 fn begin<'a>(name: &str, args: Vec<Typed>, cx: &'a Context) -> Result<Call<'a>> {
     let function = function(name).ok_or_else(|| Error::UnknownFunction {
         name: name.to_owned(),
-        nearest: nearest(&name.to_ascii_lowercase(), BY_NAME.keys().copied()),
+        nearest: likely_meant(name, BY_NAME.keys()).map(ToString::to_string),
     })?;
     let call = Call { function, args, cx };
     if function.arity().contains(&call.args.len()) { Ok(call) } else { Err(call.wrong_count()) }

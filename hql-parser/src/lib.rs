@@ -37,6 +37,7 @@ mod lexical;
 mod parse;
 mod prepare;
 mod script;
+mod slips;
 mod types;
 mod unsupported;
 mod variables;
@@ -49,6 +50,7 @@ pub use parse::{
     parse_query_with, parse_statement, parse_statement_with,
 };
 pub use script::{Piece, is_complete, split_script};
+pub use slips::likely_meant;
 pub use types::{Column, HiveType};
 pub use variables::{Substituted, substitute};
 

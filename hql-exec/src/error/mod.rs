@@ -139,16 +139,9 @@ impl Error {
 
     /// Suggests the candidate that `name` is most likely a slip for, if any is close.
     pub fn suggest<S: AsRef<str>>(self, name: &str, candidates: impl IntoIterator<Item = S>) -> Self {
-        let name = name.to_lowercase();
-        let distance = |candidate: &S| strsim::osa_distance(&name, &candidate.as_ref().to_lowercase());
-        let nearest = candidates.into_iter().map(|c| (distance(&c), c)).min_by_key(|(distance, _)| *distance);
-        match nearest {
-            Some((distance, nearest))
-                if distance > 0 && distance <= name.len().div_ceil(3) && distance < name.len() =>
-            {
-                self.with_help(format!("did you mean {}?", nearest.as_ref()))
-            }
-            _ => self,
+        match hql_parser::likely_meant(name, candidates) {
+            Some(meant) => self.with_help(format!("did you mean {}?", meant.as_ref())),
+            None => self,
         }
     }
 

@@ -6,10 +6,9 @@ use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, ListArray, UInt32Arra
 use arrow::compute::{SortOptions, nullif, take};
 use arrow::datatypes::{DataType, Field};
 use datafusion::logical_expr::Expr;
-use hql_parser::HiveType;
+use hql_parser::{HiveType, likely_meant};
 
 use crate::coercion::{Group, comparison_type};
-use crate::error::nearest;
 use crate::frame::{Args, BIGINT, Call, Function, ListReader, apply, custom};
 use crate::{Context, Error, Result, Typed};
 
@@ -71,7 +70,7 @@ pub fn field(value: Typed, name: &str) -> Result<Typed> {
     }
     let columns = if let HiveType::Struct(columns) = inner { columns.as_slice() } else { &[] };
     let Some(position) = columns.iter().position(|column| column.name.eq_ignore_ascii_case(name)) else {
-        let nearest = nearest(name, columns.iter().map(|column| column.name.as_str()));
+        let nearest = likely_meant(name, columns.iter().map(|column| &column.name)).cloned();
         return Err(Error::UnknownField { name: name.to_owned(), within: value.data_type, nearest });
     };
     let result = (0..depth).fold(columns[position].data_type.clone(), |item, _| HiveType::Array(item.into()));
