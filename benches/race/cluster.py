@@ -67,8 +67,8 @@ def main() -> None:
     cli.add_argument("hql", help="the release binary")
     cli.add_argument("--suite", default="text", choices=["text", "parquet", "scan", "partitions", "tpcds"])
     cli.add_argument("--match", default="", help="only jobs whose name matches this regular expression")
-    cli.add_argument("--scale", type=float, default=3, help="TPC-H scale factor; 1 is 1 GB of text")
-    cli.add_argument("--runs", type=int, default=2)
+    cli.add_argument("--scale", type=float, default=10, help="TPC-H scale factor; 10 is 11 GB of text")
+    cli.add_argument("--runs", type=int, default=4)
     cli.add_argument("--at-least", type=float, default=0, metavar="RATIO", help="exit 1 if two workers gain less")
     args = cli.parse_args()
     cores = sorted(os.sched_getaffinity(0))[:2]

@@ -98,6 +98,7 @@ pub enum Cluster {
 
 impl Cluster {
     pub fn run(&self, flags: &Flags, options: &Options) -> Result<ExitCode> {
+        prefer_quick_handshakes();
         let log = |line: &str| report(format_args!("{line}"));
         match self {
             Self::Scheduler { bind, port } => {
