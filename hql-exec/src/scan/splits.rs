@@ -145,11 +145,11 @@ fn cost(source: &TableSource) -> u64 {
     source.listing.bytes() + source.listing.files.len() as u64 * COST_OF_OPENING
 }
 
-/// `None` where one thread does it all.
+/// `None` for a small input. Even a lone thread reads in splits, for the filters are put in order at the start of each.
 fn split_size(source: &TableSource, threads: usize) -> Option<u64> {
     let cost = cost(source);
     let size = (cost / (threads as u64 * SPLITS_PER_THREAD)).clamp(SPLIT_SIZES.start, SPLIT_SIZES.end);
-    (threads > 1 && cost > SMALL_INPUT).then_some(size)
+    (cost > SMALL_INPUT).then_some(size)
 }
 
 pub(super) fn task(source: &TableSource, piece: Piece) -> PartitionedFile {
