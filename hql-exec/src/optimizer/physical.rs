@@ -25,6 +25,7 @@ use crate::operators::{
     JoinExec, OrderedExec, SharedExec, replace_grouping, replace_sort, replace_window, with_pauses,
 };
 use crate::plan::{Ordered, Shared, is_repeatable};
+use crate::scan;
 use crate::transform::{Transform, TransformExec};
 
 type Plan = Arc<dyn ExecutionPlan>;
@@ -70,7 +71,7 @@ pub(crate) fn physical_rules(runs_here: bool) -> Rules {
         Arc::new(Rule("replace_joins", replace_joins)),
         Arc::new(stock::output_requirements::OutputRequirements::new_add_mode()),
         Arc::new(stock::ensure_requirements::EnsureRequirements::new()),
-        Arc::new(stock::combine_partial_final_agg::CombinePartialFinalAggregate::new()),
+        Arc::new(Rule("group_small_inputs_at_once", group_small_inputs_at_once)),
         Arc::new(stock::output_requirements::OutputRequirements::new_remove_mode()),
         Arc::new(stock::limit_pushdown::LimitPushdown::new()),
         Arc::new(stock::projection_pushdown::ProjectionPushdown::new()),
@@ -95,6 +96,14 @@ pub(crate) fn rules_of_one_process() -> Rules {
 
 fn replace_joins(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
     replace(plan, |node| Some(Arc::new(JoinExec::replacing(node.downcast_ref()?))))
+}
+
+/// A large input keeps both stages even on one thread, since hql's quicker grouping replaces only those.
+fn group_small_inputs_at_once(plan: Plan, config: &ConfigOptions) -> Result<Plan> {
+    if config.execution.target_partitions == 1 && scan::input_bytes(&plan) >= SMALL_INPUT as u64 {
+        return Ok(plan);
+    }
+    stock::combine_partial_final_agg::CombinePartialFinalAggregate::new().optimize(plan, config)
 }
 
 fn replace_operators(plan: Plan, _: &ConfigOptions) -> Result<Plan> {
